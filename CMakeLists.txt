@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(teamskill VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Skill ratings for team games, from files or Kafka")
+
+# A project that embeds teamskill gets the models and the engine, and none of the program's
+# dependencies.
+option(TEAMSKILL_BUILD_PROGRAM "Build the teamskill program" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(TEAMSKILL_BUILD_TESTS "Build the tests and benchmarks" ON
+                       TEAMSKILL_BUILD_PROGRAM OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/defaults.cmake)
+endif()
+include(GNUInstallDirs)
+include(cmake/targets.cmake)
+
+find_package(Boost 1.81 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(TBB CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+teamskill_add_library(ratings)
+target_link_libraries(teamskill_ratings PUBLIC Boost::headers fmt::fmt hwy::hwy)
+
+teamskill_add_library(sharding)
+target_link_libraries(teamskill_sharding
+                      PUBLIC teamskill_ratings PkgConfig::xxhash TBB::tbb Threads::Threads)
+
+if(TEAMSKILL_BUILD_PROGRAM)
+  include(cmake/program.cmake)
+endif()
+if(TEAMSKILL_BUILD_TESTS)
+  include(cmake/tests.cmake)
+endif()

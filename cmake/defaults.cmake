@@ -1,0 +1,16 @@
+# Settings that are ours to choose only when no other project embeds this one.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+add_compile_options(-Wall -Wextra)
+
+find_program(TEAMSKILL_MOLD mold)
+if(TEAMSKILL_MOLD)
+  add_link_options(-fuse-ld=mold)
+endif()

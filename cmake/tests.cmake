@@ -1,0 +1,37 @@
+# One test binary for each library, and the benchmarks. All run from the root of the source tree.
+
+enable_testing()
+find_package(benchmark CONFIG REQUIRED)
+find_package(GTest CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
+
+# The paths are relative so that compiled objects can be shared between checkouts.
+add_library(teamskill_test_data INTERFACE)
+target_compile_definitions(teamskill_test_data INTERFACE
+                           TEAMSKILL_FIXTURES_DIR="tests/fixtures" TEAMSKILL_SHARED_DIR="../shared")
+
+add_custom_target(unit_tests)
+foreach(library ratings sharding metrics stream app)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/${library}/*.cpp")
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(${library}_tests ${sources})
+  target_link_libraries(${library}_tests PRIVATE
+                        teamskill_${library} teamskill_test_data GTest::gmock GTest::gtest_main
+                        nlohmann_json::nlohmann_json rapidcheck)
+  teamskill_set_arithmetic(${library}_tests)
+  # Tests take longer to compile than to run.
+  target_compile_options(${library}_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+  add_dependencies(unit_tests ${library}_tests)
+  add_test(NAME ${library} COMMAND ${library}_tests --gtest_brief=1
+           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/bench/*_bench.cpp")
+if(sources)
+  add_executable(teamskill_bench EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(teamskill_bench PRIVATE
+                        teamskill_stream teamskill_test_data benchmark::benchmark_main)
+  teamskill_set_arithmetic(teamskill_bench)
+endif()
