@@ -15,6 +15,11 @@ using TimeMs = std::int64_t;
 inline constexpr TimeMs no_time = std::numeric_limits<TimeMs>::min();
 inline constexpr TimeMs ms_per_day = 86'400'000;
 
+// Never negative. A history may have no times at all, and then nobody is ever idle.
+constexpr TimeMs idle_ms(TimeMs last_played, TimeMs at) {
+  return last_played == no_time || at <= last_played ? 0 : at - last_played;
+}
+
 using Seq = std::uint64_t;  // A match's permanent number in its pool, from 1.
 
 // Numbers only find a player's row. No result may depend on one.
