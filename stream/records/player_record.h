@@ -1,0 +1,59 @@
+// The records of a player and of a subgroup. No writer adds a line end.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "ratings/model.h"
+#include "sharding/vocabulary.h"
+#include "stream/records/text_buffer.h"
+
+namespace teamskill {
+
+struct PlayerRecordOptions {
+  TimeMs at = no_time;     // Ages the skill to this time. By default it is as of the last match.
+  std::uint64_t rank = 0;  // Place on a leaderboard, from 1; 0 leaves the field out.
+};
+
+// Borrows the model and the vocabulary. One thread at a time may use it.
+class PlayerWriter {
+ public:
+  static constexpr std::string_view csv_header =
+      "rank,player,mu,sigma,rating,points,matches,last_played,seq,revision";
+
+  PlayerWriter(const Model& model, const Vocabulary& vocabulary, std::uint64_t revision);
+
+  // `player` heads a whole row, the model's own bytes included.
+  void append_json(TextBuffer& out, std::string_view name, const PlayerState& player,
+                   const PlayerRecordOptions& options = {});
+  void append_csv(TextBuffer& out, std::string_view name, const PlayerState& player,
+                  const PlayerRecordOptions& options = {}) const;
+
+ private:
+  friend class BatchRecords;
+
+  Belief belief_at(const PlayerState& player, TimeMs at) const;
+  // `skill` is the text of `belief`, as `put_skill` writes it.
+  void append_json(TextBuffer& out, std::string_view name, const PlayerState& player,
+                   const PlayerRecordOptions& options, const Belief& belief,
+                   std::string_view skill);
+  void append_modes(TextBuffer& out, const PlayerState& player, TimeMs at);
+
+  const Model* model_;
+  const Vocabulary* vocabulary_;
+  std::uint64_t revision_;
+  std::vector<ModeSkill> modes_;
+};
+
+// Writes `"mu":...,"sigma":...`.
+inline constexpr std::size_t skill_room_bytes = 96;
+char* put_skill(char* at, const Belief& belief);
+
+// The members as a JSON array, which is also the subgroup's Kafka key. They come sorted by bytes.
+void append_subgroup_key(TextBuffer& out, std::span<const std::string_view> members);
+void append_subgroup(TextBuffer& out, std::span<const std::string_view> members,
+                     const SubgroupState& subgroup, Seq seq, std::uint64_t revision);
+
+}  // namespace teamskill
