@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(teamskill VERSION 0.1.0 LANGUAGES C CXX
+project(teamskill VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Skill ratings for team games, from files or Kafka")
 
 # A project that embeds teamskill gets the models and the engine, and none of the program's

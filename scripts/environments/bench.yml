@@ -1,0 +1,6 @@
+# What builds the skillratings peer.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - rust>=1.85
