@@ -1,0 +1,65 @@
+// A pool kept running on threads of its own. Any thread may call any method.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "metrics/probe.h"
+#include "stream/admin/request.h"
+#include "stream/pool.h"
+#include "stream/service/fate.h"
+#include "stream/service/pool_observer.h"
+#include "stream/service/pool_settings.h"
+#include "stream/storage/disk.h"
+#include "stream/storage/transport.h"
+
+namespace teamskill {
+
+struct PoolStatus {
+  PoolState state = PoolState::loading;
+  std::string trouble;  // Why it is stalled or stopped, or still loading.
+  std::string holder;   // Where the owner is, if that is another process and it is known.
+};
+
+class LivePool {
+ public:
+  // `disk` keeps the checkpoints. With no `transport` the pool is embedded: the journal is on the
+  // disk too, and events come through `submit`.
+  LivePool(std::string name, PoolSettings settings, std::shared_ptr<Disk> disk,
+           std::unique_ptr<Transport> transport);
+  ~LivePool();
+
+  // Before `start` only. The observer must outlive `drain`.
+  void observe(PoolObserver& observer);
+  // An embedded pool owns itself; any other waits for `own`.
+  void start();
+  // Neither waits. After `disown` the pool commits what it has read, if it still can, and then
+  // follows as a standby or lets its state go. `holder` may be empty; call again once it is known.
+  void own();
+  void disown(std::string holder);
+  // Stops reading, commits what was read, writes a checkpoint, and waits for the threads.
+  void drain();
+
+  const std::string& name() const;
+  bool embedded() const;
+  PoolStatus status() const;
+  PoolProbe& probe();
+  // The latest committed state; null while the pool is not held or not yet loaded.
+  std::shared_ptr<const PoolSnapshot> snapshot() const;
+
+  // Returns each event's fate once all are durable, rated and visible to reads and observers.
+  // Calls made at the same time share a commit. After an `unavailable` refusal the events may yet
+  // be rated, so only those with ids are safe to send again.
+  Result<std::vector<Fate>, Refusal> submit(std::span<const std::string_view> events);
+  // Returns when the action has taken effect, which may be minutes.
+  Result<AdminAnswer, Refusal> admin(AdminRequest request);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace teamskill

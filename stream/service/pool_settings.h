@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "stream/batch.h"
+#include "stream/pool.h"
+
+namespace teamskill {
+
+// How a live pool is run.
+struct PoolSettings {
+  PoolConfig pool;
+  std::function<void(Batch&)> decode;               // Called from many threads at once.
+  std::vector<std::string_view> rejection_reasons;  // Those that `decode` gives, for the metrics.
+  std::size_t workers = 0;                          // 0 is one for each core.
+
+  // Follows the pool while another process owns it.
+  bool standby = false;
+  // Goes on from the first event there is when unread ones have expired, instead of stopping.
+  bool skip_input_gaps = false;
+  // The journal keeps at least this many of the latest matches; 0 keeps them all.
+  std::uint64_t journal_horizon = 0;
+  // About this many matches pass between checkpoints, and so are replayed by a restart.
+  std::uint64_t checkpoint_interval = 1'000'000;
+};
+
+}  // namespace teamskill
