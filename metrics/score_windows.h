@@ -30,6 +30,8 @@ class ScoreWindows {
   bool empty() const { return open_.empty(); }
 
  private:
+  ScoreWindow close();
+
   std::vector<MatchScore> open_;
   Seq from_seq_ = 0;
   Seq to_seq_ = 0;

@@ -24,7 +24,9 @@ struct MatchScore {
 
   bool has_winner() const { return winner_chance >= 0; }
   // These need a winner.
-  double favourite_chance() const { return winner_chance < 0.5 ? 1 - winner_chance : winner_chance; }
+  double favourite_chance() const {
+    return winner_chance < 0.5 ? 1 - winner_chance : winner_chance;
+  }
   double correct() const { return 1 - 0.5 * wrong_halves; }
   double brier() const { return (1 - winner_chance) * (1 - winner_chance); }
   double log_loss() const;

@@ -4,11 +4,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string_view>
 #include <vector>
 
 #include "stream/batch.h"
+#include "stream/records/listing_order.h"
 #include "stream/records/player_record.h"
 #include "stream/records/text_buffer.h"
 
@@ -18,6 +18,8 @@ namespace teamskill {
 // allocates only while it grows.
 class BatchRecords {
  public:
+  BatchRecords();
+
   // Borrows both until the next call. The batch was rated with Detail::full and has `names` for
   // every seat and `origins` for every match; an empty name or id is written as null. `model` is
   // the live one, which nothing may change meanwhile: in a running pipeline, the snapshot's.
@@ -32,21 +34,22 @@ class BatchRecords {
 
  private:
   struct SkillText {
-    std::array<char, skill_room_bytes - 1> bytes;
+    std::array<char, skill_room_bytes> bytes;
     std::uint8_t size = 0;  // 0 until it is printed.
   };
 
   std::string_view skill_after(std::size_t seat);
-  void append_team(TextBuffer& out, std::size_t team);
+  void append_team(TextBuffer& out, std::size_t index);
+  void append_seat(TextBuffer& out, std::size_t seat);
   void find_members(const SubgroupChange& change);
 
   const Batch* batch_ = nullptr;
   std::uint64_t revision_ = 0;
-  std::optional<PlayerWriter> players_;
+  PlayerWriter players_;
   TextBuffer model_field_;
   std::vector<SkillText> skills_;  // By seat.
-  std::vector<std::uint32_t> team_order_;
-  std::vector<std::uint32_t> seat_order_;
+  ListingOrder teams_;
+  ListingOrder seats_;
   std::vector<std::string_view> members_;
 };
 

@@ -34,6 +34,8 @@ class PlayerWriter {
  private:
   friend class BatchRecords;
 
+  PlayerWriter() = default;
+  void rebind(const Model& model, const Vocabulary& vocabulary, std::uint64_t revision);
   Belief belief_at(const PlayerState& player, TimeMs at) const;
   // `skill` is the text of `belief`, as `put_skill` writes it.
   void append_json(TextBuffer& out, std::string_view name, const PlayerState& player,
@@ -41,9 +43,9 @@ class PlayerWriter {
                    std::string_view skill);
   void append_modes(TextBuffer& out, const PlayerState& player, TimeMs at);
 
-  const Model* model_;
-  const Vocabulary* vocabulary_;
-  std::uint64_t revision_;
+  const Model* model_ = nullptr;
+  const Vocabulary* vocabulary_ = nullptr;
+  std::uint64_t revision_ = 0;
   std::vector<ModeSkill> modes_;
 };
 

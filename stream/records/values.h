@@ -32,6 +32,8 @@ char* put_number(char* at, float value);
 char* put_json_time(char* at, TimeMs time);
 // Quoted and escaped. Bytes that are not UTF-8 become U+FFFD.
 char* put_json_string(char* at, std::string_view text);
+// Whether the text is ASCII that needs no escape.
+bool is_plain_json_text(std::string_view text);
 
 void append_integer(TextBuffer& out, std::uint64_t value);
 void append_number(TextBuffer& out, double value);

@@ -1,0 +1,131 @@
+#include "stream/records/player_record.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "ratings/rated.h"
+#include "stream/formats/time_text.h"
+#include "stream/records/values.h"
+
+namespace teamskill {
+namespace {
+
+// Covers every field of a record but the names and the modes.
+constexpr std::size_t fields_room_bytes = 512;
+
+char* put_rating(char* at, const Belief& belief) {
+  return put_number(put(at, R"(,"rating":)"), conservative_rating(belief));
+}
+
+char* put_history(char* at, std::uint32_t matches, TimeMs last_played, Seq seq,
+                  std::uint64_t revision) {
+  at = put_integer(put(at, R"(,"matches":)"), matches);
+  at = put_json_time(put(at, R"(,"last_played":)"), last_played);
+  at = put_integer(put(at, R"(,"seq":)"), seq);
+  return put_integer(put(at, R"(,"revision":)"), revision);
+}
+
+}  // namespace
+
+char* put_skill(char* at, const Belief& belief) {
+  at = put_number(put(at, R"("mu":)"), belief.mean);
+  return put_number(put(at, R"(,"sigma":)"), std::sqrt(belief.variance));
+}
+
+PlayerWriter::PlayerWriter(const Model& model, const Vocabulary& vocabulary,
+                           std::uint64_t revision) {
+  rebind(model, vocabulary, revision);
+}
+
+void PlayerWriter::rebind(const Model& model, const Vocabulary& vocabulary,
+                          std::uint64_t revision) {
+  model_ = &model;
+  vocabulary_ = &vocabulary;
+  revision_ = revision;
+}
+
+Belief PlayerWriter::belief_at(const PlayerState& player, TimeMs at) const {
+  return at == no_time ? player.belief : model_->aged(player, at);
+}
+
+void PlayerWriter::append_json(TextBuffer& out, std::string_view name, const PlayerState& player,
+                               const PlayerRecordOptions& options) {
+  const Belief belief = belief_at(player, options.at);
+  std::array<char, skill_room_bytes> skill;
+  append_json(out, name, player, options, belief, {skill.data(), put_skill(skill.data(), belief)});
+}
+
+void PlayerWriter::append_json(TextBuffer& out, std::string_view name, const PlayerState& player,
+                               const PlayerRecordOptions& options, const Belief& belief,
+                               std::string_view skill) {
+  char* at = out.room(json_string_room(name.size()) + fields_room_bytes);
+  at = put_json_string(put(at, R"({"player":)"), name);
+  at = put_rating(put(put(at, ","), skill), belief);
+  at = put_history(at, player.matches, player.last_played, player.seq, revision_);
+  at = put_number(put(at, R"(,"points":)"), player.points);
+  if (options.rank != 0) at = put_integer(put(at, R"(,"rank":)"), options.rank);
+  out.keep(at);
+  append_modes(out, player, options.at == no_time ? player.last_played : options.at);
+  out.append('}');
+}
+
+void PlayerWriter::append_modes(TextBuffer& out, const PlayerState& player, TimeMs at) {
+  modes_.clear();
+  model_->mode_skills(player, at, modes_);
+  if (modes_.empty()) return;
+  // A mode's number depends on which came first in the pool, and its name does not.
+  const auto name_of = [&](const ModeSkill& skill) -> std::string_view {
+    return vocabulary_->modes.name(skill.mode);
+  };
+  std::ranges::sort(modes_, {}, name_of);
+
+  std::string_view opening = R"(,"modes":{)";
+  for (const ModeSkill& skill : modes_) {
+    char* end = out.room(json_string_room(name_of(skill).size()) + fields_room_bytes);
+    end = put(put_json_string(put(end, opening), name_of(skill)), ":{");
+    end = put_rating(put_skill(end, skill.belief), skill.belief);
+    out.keep(put(put_integer(put(end, R"(,"matches":)"), skill.matches), "}"));
+    opening = ",";
+  }
+  out.append('}');
+}
+
+void PlayerWriter::append_csv(TextBuffer& out, std::string_view name, const PlayerState& player,
+                              const PlayerRecordOptions& options) const {
+  if (options.rank != 0) append_integer(out, options.rank);
+  out.append(',');
+  append_csv_text(out, name);
+
+  const Belief belief = belief_at(player, options.at);
+  char* at = out.room(fields_room_bytes);
+  for (const double value :
+       {belief.mean, std::sqrt(belief.variance), conservative_rating(belief)}) {
+    at = put_number(put(at, ","), value);
+  }
+  at = put_number(put(at, ","), player.points);
+  at = put(put_integer(put(at, ","), player.matches), ",");
+  if (player.last_played != no_time) at = write_time(at, player.last_played);
+  at = put_integer(put(at, ","), player.seq);
+  out.keep(put_integer(put(at, ","), revision_));
+}
+
+void append_subgroup_key(TextBuffer& out, std::span<const std::string_view> members) {
+  out.append('[');
+  for (const std::string_view& member : members) {
+    if (&member != members.data()) out.append(',');
+    append_json_string(out, member);
+  }
+  out.append(']');
+}
+
+void append_subgroup(TextBuffer& out, std::span<const std::string_view> members,
+                     const SubgroupState& subgroup, Seq seq, std::uint64_t revision) {
+  out.append(R"({"players":)");
+  append_subgroup_key(out, members);
+  char* at = put_skill(put(out.room(fields_room_bytes), ","), subgroup.belief);
+  at = put_rating(at, subgroup.belief);
+  out.keep(put(put_history(at, subgroup.matches, subgroup.last_played, seq, revision), "}"));
+}
+
+}  // namespace teamskill
