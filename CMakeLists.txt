@@ -15,7 +15,10 @@ endif()
 include(GNUInstallDirs)
 include(cmake/targets.cmake)
 
-find_package(Boost 1.81 CONFIG REQUIRED)
+# conda-forge's header-only Boost has no CMake file.
+find_path(BOOST_INCLUDE_DIR boost/unordered/unordered_flat_map.hpp REQUIRED)
+add_library(Boost::headers INTERFACE IMPORTED)
+target_include_directories(Boost::headers INTERFACE "${BOOST_INCLUDE_DIR}")
 find_package(fmt CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
