@@ -15,9 +15,9 @@ dependencies:
   - cpp-httplib=0.43.2
   - fmt=12.1.0
   - howardhinnant_date=3.0.4
-  - libarchive=3.8.7=lgpl* # The other build links a GPL library.
   - libboost-headers=1.91.0
   - libhwy=1.4.0
+  - libiconv=1.18
   - librdkafka=2.14.1
   - nlohmann_json=3.12.0
   - nlopt=2.11.0

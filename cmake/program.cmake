@@ -2,7 +2,6 @@
 
 find_package(CLI11 CONFIG REQUIRED)
 find_package(date CONFIG REQUIRED)
-find_package(LibArchive REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
@@ -26,8 +25,14 @@ target_link_libraries(teamskill_metrics PUBLIC
 
 teamskill_add_library(stream)
 target_link_libraries(teamskill_stream PUBLIC
-                      teamskill_metrics date::date LibArchive::LibArchive PkgConfig::rdkafka
+                      teamskill_metrics date::date PkgConfig::rdkafka
                       PkgConfig::zstd simdjson::simdjson spdlog::spdlog ZLIB::ZLIB)
+
+# glibc has iconv, but where GNU libiconv is installed too, as in conda, its header is the one found.
+find_library(TEAMSKILL_LIBICONV iconv)
+if(TEAMSKILL_LIBICONV)
+  target_link_libraries(teamskill_stream PUBLIC ${TEAMSKILL_LIBICONV})
+endif()
 
 teamskill_add_library(app)
 teamskill_embed_files(teamskill_app web report)

@@ -14,7 +14,7 @@ export CCACHE_DEPEND=1 CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime
 
 declare -A debian_packages=(
   [build]="ccache, cmake (>= 3.25), g++ (>= 4:12), make, mold, ninja-build, pkg-config,
-    libarchive-dev, libbenchmark-dev, libboost-dev (>= 1.81) | libboost1.81-dev, libcli11-dev,
+    libbenchmark-dev, libboost-dev (>= 1.81) | libboost1.81-dev, libcli11-dev,
     libcpp-httplib-dev, libfmt-dev, libgmock-dev, libgtest-dev, libhowardhinnant-date-dev,
     libhwy-dev, libnlopt-dev, libnlopt-cxx-dev, librapidcheck-dev, librdkafka-dev, libsimdjson-dev,
     libspdlog-dev, libtbb-dev, libtomlplusplus-dev, libxxhash-dev, libzstd-dev, nlohmann-json3-dev,
