@@ -9,6 +9,7 @@ dependencies:
   - cmake=4.4
   - mold=2.40
   - ninja=1.13
+  - patchelf=0.19
   - pkg-config=0.29
 
   - cli11=2.7.2
