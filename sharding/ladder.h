@@ -61,6 +61,10 @@ class LadderSnapshot {
   void save(ByteSink& sink) const;
 
  private:
+  using EstablishedVisit = std::function<void(std::span<const PlayerNumber>, const SubgroupState&,
+                                              Seq, std::uint64_t stamp)>;
+  void for_each_established(const EstablishedVisit& visit) const;
+
   std::shared_ptr<const LadderTables> tables_;
   std::shared_ptr<const LadderMoment> moment_;
 };
@@ -97,5 +101,8 @@ class Ladder {
   struct Engine;
   std::unique_ptr<Engine> engine_;
 };
+
+// Ratings of one model mean nothing to another. The error says what to do instead.
+Status check_same_model(std::string_view held, std::string_view wanted);
 
 }  // namespace teamskill

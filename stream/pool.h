@@ -20,6 +20,9 @@ namespace teamskill {
 class MatchWindow;
 struct MatchWindowView;
 
+inline constexpr Seq seq_max = Seq{1} << 53;  // The most that every JSON reader keeps exactly.
+inline constexpr std::uint64_t duplicate_window_max = 1'000'000'000;
+
 struct PoolConfig {
   std::vector<ModelSpec> models{ModelSpec{}};  // The live one, then any that are only scored.
   SubgroupBudget subgroups;
@@ -89,19 +92,21 @@ class Pool {
   const PoolConfig& config() const { return config_; }
   const std::shared_ptr<Roster>& roster() { return roster_; }
   std::span<Ladder> ladders() { return ladders_; }
-  // Writable for what journalled batches do not carry: duplicates, rejections and the revision,
-  // and a `seq` that a void match used up.
+  // Writable for what journalled batches do not carry: duplicates, rejections, the revision, a
+  // `seq` that a void match used up, and numbers given out by anything but a match.
   PoolTotals& totals() { return totals_; }
 
  private:
   Pool(PoolConfig config, std::shared_ptr<Roster> roster);
-  void drop_repeats(Batch& batch);
+  bool is_repeat(const MatchOrigin& origin, Batch& batch) const;
+  void accept_matches(Batch& batch, TimeMs now);
   std::shared_ptr<PoolSnapshot> begin_snapshot() const;
+  void complete_snapshot(PoolSnapshot& snapshot);
 
   PoolConfig config_;
   std::shared_ptr<Roster> roster_;
   std::vector<Ladder> ladders_;
-  std::unique_ptr<MatchWindow> window_;
+  std::shared_ptr<MatchWindow> window_;
   PoolTotals totals_;
 };
 

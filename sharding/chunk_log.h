@@ -1,0 +1,45 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "sharding/pages.h"
+
+namespace teamskill {
+
+// An endless array of zeroed items, of which only a moving stretch is in memory. A copy is cheap
+// and keeps its stretch alive, so another thread can read items that the original has let go.
+template <typename Item>
+class ChunkLog {
+ public:
+  static constexpr std::uint64_t chunk_items = huge_page_bytes / sizeof(Item);
+
+  Item& operator[](std::uint64_t position) const {
+    return (*chunks_)[position / chunk_items - first_]->template as<Item>()[position % chunk_items];
+  }
+
+  // Holds at least the positions from `begin` up to `end`. Neither may go back.
+  void hold(std::uint64_t begin, std::uint64_t end) {
+    const std::uint64_t first = begin / chunk_items;
+    const std::uint64_t last = (end + chunk_items - 1) / chunk_items;
+    const std::uint64_t old_last = first_ + chunks_->size();
+    if (first == first_ && last <= old_last) return;
+    auto chunks = std::make_shared<Chunks>();
+    for (std::uint64_t chunk = first; chunk < std::max(last, old_last); ++chunk) {
+      chunks->push_back(chunk < old_last ? (*chunks_)[chunk - first_]
+                                         : std::make_shared<Pages>(huge_page_bytes));
+    }
+    chunks_ = std::move(chunks);
+    first_ = first;
+  }
+
+ private:
+  using Chunks = std::vector<std::shared_ptr<Pages>>;
+  std::shared_ptr<const Chunks> chunks_ = std::make_shared<Chunks>();
+  std::uint64_t first_ = 0;
+};
+
+}  // namespace teamskill

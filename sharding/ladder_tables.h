@@ -1,0 +1,63 @@
+// What a ladder and its snapshots share.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <shared_mutex>
+
+#include "sharding/ladder.h"
+#include "sharding/player_table.h"
+#include "sharding/subgroup_table.h"
+
+namespace teamskill {
+
+// A reader-writer lock that lets neither side starve the other: whoever waits holds the turnstile.
+class Gate {
+ public:
+  [[nodiscard]] auto read() const { return pass<std::shared_lock<std::shared_mutex>>(); }
+  [[nodiscard]] auto write() const { return pass<std::unique_lock<std::shared_mutex>>(); }
+
+ private:
+  template <typename Lock>
+  Lock pass() const {
+    const std::scoped_lock queue(turnstile_);
+    return Lock(mutex_);
+  }
+
+  mutable std::mutex turnstile_;
+  mutable std::shared_mutex mutex_;
+};
+
+// The ladder holds the gate for at most an epoch's matches at a time, and a reader for a slice of
+// rows. Stripe locks are only ever taken inside it.
+struct LadderTables {
+  explicit LadderTables(std::size_t player_row_bytes) : players(player_row_bytes) {}
+
+  SubgroupTable subgroups;
+  PlayerTable players;
+  Gate gate;
+};
+
+// Where the tables stood when a snapshot was taken.
+struct LadderMoment {
+  std::shared_ptr<const Model> model;
+  std::shared_ptr<const Vocabulary> vocabulary;
+  LadderTotals totals;
+  Stamp epoch = 1;
+  PlayerHorizon players;
+  SubgroupHorizon subgroups;
+  std::size_t player_rows = 0;
+  std::size_t established_rows = 0;
+  EstablishedTable::UndoNumber established_undo = 0;
+};
+
+// Makes a zeroed row a newcomer's.
+inline void start_player(const Model& model, PlayerState& player) {
+  player.last_played = no_time;
+  model.start(player);
+  player.points = static_cast<float>(conservative_rating(player.belief));
+}
+
+}  // namespace teamskill

@@ -1,0 +1,210 @@
+#include "sharding/roster.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstring>
+#include <memory_resource>
+#include <mutex>
+#include <random>
+#include <shared_mutex>
+
+#include "ratings/check.h"
+#include "sharding/row_table.h"
+#include "sharding/tag_index.h"
+
+namespace teamskill {
+namespace {
+
+constexpr std::size_t stripe_count = 16;
+// How many seats ahead a fetch starts: enough to cover a trip to memory.
+constexpr std::size_t fetch_ahead = 32;
+
+// Users choose their names, so the hash is seeded to keep them from choosing collisions.
+const std::uint64_t hash_seed = std::random_device()();
+
+// A short name lies in the row; a longer one is pointed to from its last 8 bytes.
+struct NameRow {
+  std::uint16_t size;
+  std::array<char, 22> bytes;
+
+  bool is_long() const { return size > bytes.size(); }
+  char* pointer_bytes() { return bytes.data() + bytes.size() - sizeof(char*); }
+  char* data() {
+    char* data = bytes.data();
+    if (is_long()) std::memcpy(static_cast<void*>(&data), pointer_bytes(), sizeof data);
+    return data;
+  }
+  std::string_view text() { return {data(), size}; }
+};
+
+// The lock is shared to search the index and exclusive to grow it or erase from it. Inserting needs
+// none, as there is one writer. Whoever takes several takes them in order.
+struct Stripe {
+  TagIndex index;
+  alignas(cache_line_bytes) mutable std::shared_mutex mutex;
+};
+
+template <typename Lock>
+std::array<Lock, stripe_count> lock_all(const std::array<Stripe, stripe_count>& stripes) {
+  std::array<Lock, stripe_count> locks;
+  for (std::size_t i = 0; i < stripe_count; ++i) locks[i] = Lock(stripes[i].mutex);
+  return locks;
+}
+
+}  // namespace
+
+PlayerName player_name(std::string_view text) noexcept {
+  return {text.data(), static_cast<std::uint32_t>(text.size()),
+          static_cast<std::uint32_t>(XXH3_64bits_withSeed(text.data(), text.size(), hash_seed))};
+}
+
+struct Roster::Tables {
+  std::array<Stripe, stripe_count> stripes;
+  RowTable<NameRow> rows;
+  alignas(cache_line_bytes) std::atomic<std::size_t> size = 0;
+  std::atomic<std::size_t> long_name_bytes = 0;
+  std::pmr::monotonic_buffer_resource long_names;
+
+  Stripe& stripe(const PlayerName& name) { return stripes[name.hash % stripe_count]; }
+  void prefetch_slot(const PlayerName& name) { stripe(name).index.prefetch(name.hash); }
+
+  PlayerNumber find(const PlayerName& name) {
+    static_assert(TagIndex::absent == unnumbered_player);
+    return stripe(name).index.find(
+        name.hash, [&](PlayerNumber player) { return rows[player].text() == name.text(); });
+  }
+
+  // The likely player, from the index alone, with their row on its way.
+  PlayerNumber guess(const PlayerName& name) {
+    return stripe(name).index.find(name.hash, [&](PlayerNumber player) {
+      prefetch(&rows[player], sizeof(NameRow));
+      return true;
+    });
+  }
+
+  PlayerNumber add(const PlayerName& name) {
+    const auto player = static_cast<PlayerNumber>(rows.size());
+    TEAMSKILL_CHECK(player < anonymous_player && name.size <= id_bytes_max);
+    rows.grow_to(player + 1);
+    NameRow& row = rows[player];
+    row.size = static_cast<std::uint16_t>(name.size);
+    if (row.is_long()) {
+      void* data = long_names.allocate(name.size, 1);
+      std::memcpy(row.pointer_bytes(), static_cast<void*>(&data), sizeof data);
+      long_name_bytes.fetch_add(name.size, std::memory_order_relaxed);
+    }
+    name.text().copy(row.data(), name.size);
+    size.store(player + 1, std::memory_order_release);
+    if (name.size == 0) return player;
+
+    Stripe& home = stripe(name);
+    if (home.index.full()) {
+      const std::scoped_lock lock(home.mutex);
+      home.index.grow();
+    }
+    home.index.insert(name.hash, player);
+    return player;
+  }
+
+  PlayerNumber find_or_add(const PlayerName& name) {
+    const PlayerNumber known = find(name);
+    return known != unnumbered_player ? known : add(name);
+  }
+};
+
+Roster::Roster() : tables_(std::make_unique<Tables>()) {}
+Roster::~Roster() = default;
+
+// A look-up is two dependent cache misses, slot then row, so three seats are in progress at once.
+void Roster::look_up(std::span<const PlayerName> names, std::span<Seat> seats) const {
+  Tables& tables = *tables_;
+  const auto locks = lock_all<std::shared_lock<std::shared_mutex>>(tables.stripes);
+  std::array<PlayerNumber, 2 * fetch_ahead> guesses{};
+  // An index before the first seat wraps around, and so is past the last.
+  const auto wanted = [&](std::size_t i) {
+    return i < seats.size() && seats[i].player == unnumbered_player;
+  };
+  for (std::size_t lead = 0; lead < seats.size() + 2 * fetch_ahead; ++lead) {
+    if (wanted(lead)) tables.prefetch_slot(names[lead]);
+    if (const std::size_t i = lead - fetch_ahead; wanted(i)) {
+      guesses[i % guesses.size()] = tables.guess(names[i]);
+    }
+    if (const std::size_t i = lead - 2 * fetch_ahead; wanted(i)) {
+      const PlayerNumber guess = guesses[i % guesses.size()];
+      if (guess == unnumbered_player) continue;
+      seats[i].player = tables.rows[guess].text() == names[i].text() ? guess : tables.find(names[i]);
+    }
+  }
+}
+
+PlayerNumber Roster::find(std::string_view name) const {
+  const PlayerName hashed = player_name(name);
+  const std::shared_lock lock(tables_->stripe(hashed).mutex);
+  return tables_->find(hashed);
+}
+
+std::string Roster::name(PlayerNumber player) const {
+  if (player >= size()) return {};
+  // Any one stripe keeps `erase` out.
+  const std::shared_lock lock(tables_->stripes[player % stripe_count].mutex);
+  return std::string(tables_->rows[player].text());
+}
+
+std::size_t Roster::size() const { return tables_->size.load(std::memory_order_acquire); }
+
+std::size_t Roster::memory_bytes() const {
+  std::size_t bytes = size() * sizeof(NameRow) + tables_->long_name_bytes;
+  for (const Stripe& stripe : tables_->stripes) {
+    const std::shared_lock lock(stripe.mutex);
+    bytes += stripe.index.memory_bytes();
+  }
+  return bytes;
+}
+
+void Roster::enroll(std::span<const PlayerName> names, MatchList& list) {
+  for (const Match& match : list.matches) {
+    for (std::size_t i = match.first_seat; i < match.first_seat + match.seat_count; ++i) {
+      if (list.seats[i].player != unnumbered_player) continue;
+      if (i + fetch_ahead < names.size()) tables_->prefetch_slot(names[i + fetch_ahead]);
+      TEAMSKILL_CHECK(names[i].size > 0);
+      list.seats[i].player = tables_->find_or_add(names[i]);
+    }
+  }
+}
+
+PlayerNumber Roster::enroll(std::string_view name) {
+  TEAMSKILL_CHECK(!name.empty());
+  return tables_->find_or_add(player_name(name));
+}
+
+bool Roster::append(std::span<const std::string_view> names) {
+  std::array<PlayerName, fetch_ahead> group;
+  for (std::size_t first = 0; first < names.size(); first += group.size()) {
+    const std::size_t count = std::min(group.size(), names.size() - first);
+    for (std::size_t i = 0; i < count; ++i) {
+      group[i] = player_name(names[first + i]);
+      tables_->prefetch_slot(group[i]);
+    }
+    for (const PlayerName& name : std::span(group).first(count)) {
+      if (name.size > id_bytes_max || tables_->find(name) != unnumbered_player) return false;
+      tables_->add(name);
+    }
+  }
+  return true;
+}
+
+void Roster::erase(PlayerNumber player) {
+  if (player >= size() || tables_->rows[player].size == 0) return;
+  const auto locks = lock_all<std::unique_lock<std::shared_mutex>>(tables_->stripes);
+  NameRow& row = tables_->rows[player];
+  const PlayerName name = player_name(row.text());
+  tables_->stripe(name).index.erase(name.hash, player);
+  std::fill_n(row.data(), row.size, '\0');
+  row = {};
+}
+
+}  // namespace teamskill

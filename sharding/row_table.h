@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "sharding/pages.h"
+
+namespace teamskill {
+
+// Zeroed rows of one width that never move, so growing copies nothing and disturbs no reader of
+// the rows that exist. One thread at a time may grow it.
+template <typename Row>
+class RowTable {
+ public:
+  explicit RowTable(std::size_t row_bytes = sizeof(Row))
+      : row_bytes_(row_bytes), directory_(chunks_max * sizeof(std::byte*)) {}
+
+  Row& operator[](std::uint32_t row) const {
+    std::byte* chunk = directory_.as<std::byte*>()[row / chunk_rows];
+    return *reinterpret_cast<Row*>(chunk + (row % chunk_rows) * row_bytes_);
+  }
+  std::size_t size() const { return size_; }
+  std::size_t row_bytes() const { return row_bytes_; }
+
+  void grow_to(std::size_t size) {
+    while (chunks_.size() * chunk_rows < size) {
+      chunks_.emplace_back(chunk_rows * row_bytes_);
+      directory_.as<std::byte*>()[chunks_.size() - 1] = chunks_.back().template as<std::byte>();
+    }
+    if (size > size_) size_ = size;
+  }
+
+ private:
+  // With rows a multiple of 8 bytes wide, a chunk is a whole number of huge pages.
+  static constexpr std::size_t chunk_rows = huge_page_bytes / 8;
+  static constexpr std::size_t chunks_max = (std::size_t{1} << 32) / chunk_rows;
+
+  std::size_t row_bytes_;
+  Pages directory_;
+  std::vector<Pages> chunks_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace teamskill

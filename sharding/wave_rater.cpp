@@ -1,0 +1,180 @@
+#include "sharding/wave_rater.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace teamskill {
+namespace {
+
+// Enough to fill the vector lanes and overlap the cache misses, and few enough to stay in cache.
+constexpr std::size_t block_matches = 32;
+// A narrower wave is done sooner than other workers could be called in.
+constexpr std::size_t shared_wave_seats_min = 1024;
+
+}  // namespace
+
+void WaveRater::begin(const Job& job) {
+  job_ = job;
+  const MatchList& list = *job.list;
+  const ModelTraits& traits = job.model->traits();
+  Rated& rated = *job.rated;
+  has_subgroups_ = traits.subgroups.kind != SubgroupRule::Kind::none;
+
+  PlayerNumber rows = 0;
+  bool any_anonymous = false;
+  for (const Match& match : list.matches) {
+    for (const Seat& seat : list.seats_of(match)) {
+      TEAMSKILL_CHECK(seat.player != unnumbered_player);
+      any_anonymous |= seat.player == anonymous_player;
+      rows = std::max(rows, seat.player == anonymous_player ? 0 : seat.player + 1);
+    }
+  }
+  tables_.players.rows.grow_to(rows);
+  if (any_anonymous) anonymous_rows_.resize(list.seats.size(), player_row_bytes(traits));
+
+  players_.resize(list.seats.size());
+  lesson_words_.resize(list.matches.size() * traits.lesson_bytes / sizeof(std::uint64_t));
+  block_ = {};
+  block_.list = &list;
+  block_.players = players_.data();
+  block_.labels = job.labels;
+  block_.lessons = reinterpret_cast<std::byte*>(lesson_words_.data());
+  if (has_subgroups_) {
+    team_subgroups_.resize(list.teams.size());
+    block_.subgroups = team_subgroups_.data();
+  }
+  if (job.detail >= Detail::forecasts) {
+    rated.forecasts.matches.resize(list.matches.size());
+    rated.forecasts.teams.resize(list.teams.size());
+    block_.match_forecasts = rated.forecasts.matches.data();
+    block_.team_forecasts = rated.forecasts.teams.data();
+  }
+  if (job.detail == Detail::full) {
+    rated.before.resize(list.seats.size());
+    rated.after.resize(list.seats.size(), player_row_bytes(traits));
+  }
+}
+
+std::span<const std::byte> WaveRater::lessons(std::size_t begin, std::size_t end) const {
+  const std::size_t each = job_.model->traits().lesson_bytes;
+  return std::as_bytes(std::span(lesson_words_)).subspan(begin * each, (end - begin) * each);
+}
+
+inline void WaveRater::fetch_players(const Match& match) {
+  const auto& rows = tables_.players.rows;
+  const Seat* seats = job_.list->seats.data();
+  const std::size_t end = match.first_seat + match.seat_count;
+  for (std::size_t seat = match.first_seat; seat < end; ++seat) {
+    if (seats[seat].player == anonymous_player) [[unlikely]] {
+      players_[seat] = &anonymous_rows_[seat];
+      std::memset(static_cast<void*>(players_[seat]), 0, rows.row_bytes());
+    } else {
+      players_[seat] = &rows[seats[seat].player];
+      prefetch(players_[seat], rows.row_bytes());
+    }
+  }
+}
+
+inline void WaveRater::prepare_players(const Match& match, BlockWork& work) {
+  const std::size_t end = match.first_seat + match.seat_count;
+  for (std::size_t seat = match.first_seat; seat < end; ++seat) {
+    PlayerState& player = *players_[seat];
+    if (job_.before_images != nullptr) job_.before_images->assign(seat, player);
+    if (!has_rating(player)) [[unlikely]] {
+      start_player(*job_.model, player);
+      if (job_.list->seats[seat].player != anonymous_player) ++work.newcomers;
+    }
+    if (job_.detail == Detail::full) job_.rated->before[seat] = job_.model->aged(player, match.time);
+  }
+}
+
+inline void WaveRater::finish_players(const Match& match, BlockWork& work) {
+  const auto teams = job_.list->teams_of(match);
+  double best = teams.front().rank;
+  double worst = best;
+  for (const Team& team : teams) {
+    best = std::min(best, team.rank);
+    worst = std::max(worst, team.rank);
+  }
+  std::uint64_t checksum = match.seq;
+  for (const Team& team : teams) {
+    // Points may move by these at most. Bounds, unlike branches, cost nothing on a surprise result.
+    constexpr std::array<float, 2> slack{std::numeric_limits<float>::infinity(), 0};
+    const float fall = slack[static_cast<int>(team.rank == best) & static_cast<int>(best < worst)];
+    const float rise = slack[static_cast<int>(team.rank == worst) & static_cast<int>(best < worst)];
+    const std::size_t end = team.first_seat + team.size;
+    for (std::size_t seat = team.first_seat; seat < end; ++seat) {
+      PlayerState& player = *players_[seat];
+      const auto rating = static_cast<float>(conservative_rating(player.belief));
+      player.points = std::min(std::max(rating, player.points - fall), player.points + rise);
+      player.seq = match.seq;
+      player.last_played = std::max(player.last_played, match.time);
+      ++player.matches;
+      checksum = std::rotl(checksum, 7) + std::bit_cast<std::uint64_t>(player.belief.mean) +
+                 std::rotl(std::bit_cast<std::uint64_t>(player.belief.variance), 32);
+      if (job_.detail == Detail::full) job_.rated->after.assign(seat, player);
+    }
+  }
+  work.checksum += mix(checksum);
+}
+
+void WaveRater::rate_block(std::span<const std::uint32_t> matches, BlockWork& work) {
+  const MatchList& list = *job_.list;
+  for (const std::uint32_t match : matches) fetch_players(list.matches[match]);
+  if (has_subgroups_) {
+    tables_.subgroups.find(list, matches, job_.model->traits().subgroups,
+                           tables_.subgroups.horizon(), work.subgroups, team_subgroups_.data());
+  }
+  for (const std::uint32_t match : matches) prepare_players(list.matches[match], work);
+  Block block = block_;
+  block.matches = matches;
+  job_.model->rate(block);
+  for (const std::uint32_t match : matches) finish_players(list.matches[match], work);
+}
+
+void WaveRater::collect(BlockWork& work, LadderTotals& totals) const {
+  totals.players += std::exchange(work.newcomers, 0);
+  totals.checksum += std::exchange(work.checksum, 0);
+  std::vector<SubgroupChange>& changes = work.subgroups.changes;
+  job_.rated->subgroups.insert(job_.rated->subgroups.end(), changes.begin(), changes.end());
+  changes.clear();
+}
+
+void WaveRater::rate(std::span<const std::uint32_t> wave, Stamp epoch, Workers& workers,
+                     LadderTotals& totals) {
+  const MatchList& list = *job_.list;
+  const std::size_t blocks = (wave.size() + block_matches - 1) / block_matches;
+  const auto block = [&](std::size_t i) {
+    return wave.subspan(i * block_matches, std::min(block_matches, wave.size() - i * block_matches));
+  };
+  const bool shared = blocks > 1 && workers.count() > 1 &&
+                      wave.size() * list.matches[wave.front()].seat_count >= shared_wave_seats_min;
+  const SubgroupTable::StoreOptions options{epoch, shared, job_.before_images != nullptr,
+                                            job_.detail == Detail::full};
+  if (!shared) {
+    BlockWork& work = works_.front();
+    SubgroupWork* const subgroups = &work.subgroups;
+    for (std::size_t i = 0; i < blocks; ++i) {
+      rate_block(block(i), work);
+      if (subgroups->teams.empty()) continue;
+      tables_.subgroups.reserve(list, {&subgroups, 1}, options);
+      tables_.subgroups.store(list, *subgroups, options);
+    }
+    collect(work, totals);
+    return;
+  }
+
+  if (works_.size() < blocks) works_.resize(blocks);
+  workers.for_each(blocks, [&](std::size_t i) { rate_block(block(i), works_[i]); });
+  if (has_subgroups_) {
+    subgroup_works_.clear();
+    for (std::size_t i = 0; i < blocks; ++i) subgroup_works_.push_back(&works_[i].subgroups);
+    tables_.subgroups.reserve(list, subgroup_works_, options);
+    workers.for_each(
+        blocks, [&](std::size_t i) { tables_.subgroups.store(list, *subgroup_works_[i], options); });
+  }
+  for (std::size_t i = 0; i < blocks; ++i) collect(works_[i], totals);
+}
+
+}  // namespace teamskill

@@ -1,0 +1,44 @@
+#include "sharding/waves.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "ratings/check.h"
+
+namespace teamskill {
+
+void Waves::schedule(const MatchList& list, std::size_t begin, std::size_t end) {
+  TEAMSKILL_CHECK(end - begin <= matches_max);
+  Mark* marks = marks_.as<Mark>();
+  if (last_wave_ > std::numeric_limits<Mark>::max() - matches_max) {
+    std::fill_n(marks, mark_count, 0);
+    last_wave_ = 0;
+  }
+  const Mark earlier = last_wave_;
+  Mark last = earlier;
+  wave_of_.resize(end - begin);
+  for (std::size_t match = begin; match < end; ++match) {
+    const auto seats = list.seats_of(list.matches[match]);
+    Mark wave = earlier;
+    for (const Seat& seat : seats) wave = std::max(wave, marks[seat.player % mark_count]);
+    ++wave;
+    for (const Seat& seat : seats) {
+      if (seat.player != anonymous_player) marks[seat.player % mark_count] = wave;
+    }
+    wave_of_[match - begin] = wave - earlier - 1;
+    last = std::max(last, wave);
+  }
+  last_wave_ = last;
+
+  // A counting sort. Placing the matches moves each wave's start down one place, to its own.
+  starts_.assign(last - earlier + 2, 0);
+  for (const Mark wave : wave_of_) ++starts_[wave + 2];
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  order_.resize(end - begin);
+  for (std::size_t match = begin; match < end; ++match) {
+    order_[starts_[wave_of_[match - begin] + 1]++] = static_cast<std::uint32_t>(match);
+  }
+}
+
+}  // namespace teamskill

@@ -1,0 +1,90 @@
+#include "stream/match_window.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace teamskill {
+namespace {
+
+constexpr std::uint64_t index_keys_min = 4096;
+constexpr Seq fetch_ahead = 16;
+
+bool id_before(const MatchKey& a, const MatchKey& b) {
+  return std::tie(a.id_low, a.id_high) < std::tie(b.id_low, b.id_high);
+}
+
+}  // namespace
+
+bool WindowKeys::is_void(const MatchKey& id) const {
+  return std::ranges::binary_search(*void_ids, id, id_before);
+}
+
+void WindowKeys::save(ByteSink& sink) const {
+  sink.put(begin);
+  sink.put(end);
+  for (Seq seq = begin; seq < end; ++seq) sink.put(by_seq[seq]);
+  sink.put(static_cast<std::uint64_t>(void_ids->size()));
+  for (const MatchKey& id : *void_ids) sink.put(id);
+}
+
+void MatchWindow::slide_to(Seq end) {
+  keys_.end = end;
+  keys_.begin = std::max(keys_.begin, end - std::min(end, size_));
+  keys_.by_seq.hold(keys_.begin, end);
+  index_.expire_before(keys_.begin);
+}
+
+void MatchWindow::rebuild_index() {
+  const std::uint64_t held = keys_.end - keys_.begin;
+  index_.reset(std::min(size_, std::max(index_keys_min, 4 * held)), keys_.begin);
+  for (Seq seq = keys_.begin; seq < keys_.end; ++seq) {
+    if (seq + fetch_ahead < keys_.end) prefetch(keys_.by_seq[seq + fetch_ahead]);
+    if (keys_.by_seq[seq].has_id()) index_.insert(keys_.by_seq[seq].id_low, seq);
+  }
+}
+
+void MatchWindow::add(Seq seq, const MatchKey& key) {
+  slide_to(seq + 1);
+  if (!key.has_id() || size_ == 0) return;
+  if (!index_.room_for(keys_.end - keys_.begin, keys_.end)) rebuild_index();
+  keys_.by_seq[seq] = key;
+  index_.insert(key.id_low, seq);
+}
+
+void MatchWindow::resize(std::uint64_t size) {
+  size_ = size;
+  slide_to(keys_.end);
+}
+
+void MatchWindow::remember_void(std::span<const MatchKey> ids) {
+  auto all = std::make_shared<std::vector<MatchKey>>(*keys_.void_ids);
+  for (const MatchKey& id : ids) {
+    if (id.has_id()) all->push_back({id.id_low, id.id_high, 0});
+  }
+  std::ranges::sort(*all, id_before);
+  all->erase(std::ranges::unique(*all, &MatchKey::same_id).begin(), all->end());
+  keys_.void_ids = std::move(all);
+}
+
+bool MatchWindow::load(ByteSource& source, Seq last_seq) {
+  Seq end = 0;
+  if (!source.get(keys_.begin) || !source.get(end)) return false;
+  if (keys_.begin == 0 || keys_.begin > end || end > last_seq + 1) return false;
+  for (Seq seq = keys_.begin; seq < end; ++seq) {
+    keys_.by_seq.hold(keys_.begin, seq + 1);
+    if (!source.get(keys_.by_seq[seq])) return false;
+  }
+  slide_to(end);
+  rebuild_index();
+
+  std::uint64_t count = 0;
+  if (!source.get(count)) return false;
+  std::vector<MatchKey> void_ids;
+  while (void_ids.size() < count) {
+    if (!source.get(void_ids.emplace_back())) return false;
+  }
+  remember_void(void_ids);
+  return true;
+}
+
+}  // namespace teamskill
