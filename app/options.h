@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "ratings/result.h"
+
 namespace teamskill {
 
 // A TOML table, flattened: `a.b = 1` is {"a.b", {"1"}}, and an array keeps its several values.
@@ -24,6 +26,18 @@ struct Option {
   std::string help;
   std::vector<std::string> choices{};
   bool required = false;
+
+  bool is_flag() const { return std::holds_alternative<bool*>(target); }
+  bool is_repeatable() const { return std::holds_alternative<std::vector<std::string>*>(target); }
+  bool is_positional() const { return !names.starts_with('-'); }
+  std::string long_name() const { return names.substr(names.rfind(',') + 1); }
+  // The long name with underscores; empty if there is none.
+  std::string config_key() const;
+  // For the help text.
+  std::string value_name() const;
+  std::string default_text() const;
+  // The error is a sentence that lacks its subject: "takes a number, not `x`".
+  Status set(const std::vector<std::string>& values) const;
 };
 
 struct Options {

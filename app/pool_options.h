@@ -20,6 +20,7 @@ struct PoolOptions {
   // an error. `scored` are further models, run with their defaults.
   Result<PoolConfig> config(const std::vector<std::string>& scored = {}) const;
 
+  Models model_count = Models::one;
   std::vector<std::string> models;
   std::vector<std::string> settings;
   ConfigTable parameters;
