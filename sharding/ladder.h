@@ -6,6 +6,9 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "ratings/model.h"
 #include "ratings/rated.h"
@@ -52,6 +55,11 @@ class LadderSnapshot {
   using SubgroupVisit =
       std::function<void(std::span<const PlayerNumber> members, const SubgroupState&, Seq)>;
   void for_each_established_subgroup(const SubgroupVisit& visit) const;
+
+  // Looks up subgroups of `size` players each, listed end to end and each in canonical order. One
+  // that is not established has no matches.
+  std::vector<std::pair<SubgroupState, Seq>> established_subgroups(
+      std::span<const PlayerNumber> members, std::size_t size) const;
 
   // What each match, at its `time`, would be forecast to be if it were the next one. Matches may
   // share players. Teams and seats are in canonical order; unnumbered players are newcomers.

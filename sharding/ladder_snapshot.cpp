@@ -94,6 +94,23 @@ void LadderSnapshot::for_each_established_subgroup(const SubgroupVisit& visit) c
                            Seq seq, Stamp /*stamp*/) { visit(members, state, seq); });
 }
 
+std::vector<std::pair<SubgroupState, Seq>> LadderSnapshot::established_subgroups(
+    std::span<const PlayerNumber> members, std::size_t size) const {
+  const EstablishedTable& table = tables_->subgroups.established;
+  std::vector<std::pair<SubgroupState, Seq>> found(members.size() / size);
+  for (std::size_t first = 0; first < found.size(); first += slice_rows) {
+    const auto lock = tables_->gate.read();
+    for (std::size_t i = first; i < std::min(found.size(), first + slice_rows); ++i) {
+      const SubgroupKey key{members.subspan(i * size, size)};
+      const auto row = table.find(key.hash(), key, moment_->subgroups);
+      if (row == EstablishedTable::absent) continue;
+      const auto* version = table.version(row, moment_->subgroups);
+      found[i] = {version->state, version->seq};
+    }
+  }
+  return found;
+}
+
 Forecasts LadderSnapshot::predict(const MatchList& list) const {
   // Balancing asks about the same few players thousands of times, so each is copied once.
   std::vector<PlayerNumber> distinct;
