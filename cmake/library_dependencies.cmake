@@ -1,6 +1,5 @@
 # What the ratings and sharding libraries need, both to be built and to be linked once installed.
 
-find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)

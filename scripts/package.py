@@ -56,7 +56,9 @@ def copy_licences(environment: Path, libraries: list[Path], folder: Path) -> Non
 
 def lay_out(environment: Path, folder: Path) -> None:
     output_of("cmake", "--install", "build", "--component", "program", "--prefix", folder)
-    output_of("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/../lib", folder / "bin/teamskill")
+    output_of(
+        "patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/../lib", folder / "bin/teamskill"
+    )
     libraries = libraries_from(environment)
     (folder / "lib").mkdir()
     for name, path in libraries.items():
@@ -75,7 +77,10 @@ def main() -> None:
     version = output_of(PROGRAM, "--version").split()[-1]
     name = f"teamskill-{version}-linux-{platform.machine()}"
     tarball = Path("build", f"{name}.tar.gz")
-    with tempfile.TemporaryDirectory() as scratch, tarfile.open(tarball, "w:gz", compresslevel=6) as archive:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        tarfile.open(tarball, "w:gz", compresslevel=6) as archive,
+    ):
         lay_out(environment, Path(scratch, name))
         archive.add(Path(scratch, name), name)
     print(tarball)

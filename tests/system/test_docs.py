@@ -46,7 +46,9 @@ def steps(page):
 
 def matches_shown(shown, printed):
     lines = (line.rstrip() for line in shown.splitlines())
-    pattern = "".join(r"(?:.*\n)*" if line == "..." else re.escape(line) + r" *\n" for line in lines)
+    pattern = "".join(
+        r"(?:.*\n)*" if line == "..." else re.escape(line) + r" *\n" for line in lines
+    )
     return re.fullmatch(pattern, printed.rstrip("\n") + "\n" if printed else "")
 
 
@@ -84,7 +86,9 @@ def test_commands_run_and_print_what_is_shown(page, request, tmp_path):
     for number, (commands, _) in enumerate(steps(page)):
         script += f"{{\n{commands}}} >{tools}/{number}.out\n"
     wait = WAIT_FOR_SERVER.format(address=address)
-    script = re.sub(r"\bteamskill serve(.*\\\n)*.* &( +#.*)?$", rf"\g<0>\n{wait}", script, flags=re.M)
+    script = re.sub(
+        r"\bteamskill serve(.*\\\n)*.* &( +#.*)?$", rf"\g<0>\n{wait}", script, flags=re.M
+    )
     script = re.sub(r"(localhost|127\.0\.0\.1):8080", address, script)
     if ":9092" in script:
         broker = request.getfixturevalue("start_broker")()
@@ -99,7 +103,9 @@ def test_commands_run_and_print_what_is_shown(page, request, tmp_path):
 @each_page
 def test_commands_that_cannot_run_use_real_options(page):
     for _, text in blocks(page, "sh no-run", "console no-run"):
-        calls = re.findall(r"(?:^|[ /])teamskill ([a-z]+)([^|#\n]*)", text.replace("\\\n", " "), re.M)
+        calls = re.findall(
+            r"(?:^|[ /])teamskill ([a-z]+)([^|#\n]*)", text.replace("\\\n", " "), re.M
+        )
         for command, arguments in calls:
             if command == "admin":
                 command += " " + arguments.split()[0]
