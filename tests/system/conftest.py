@@ -42,8 +42,8 @@ def serve(tmp_path):
     """Starts `teamskill serve ARGUMENTS` on a free port and a new state folder."""
     services = []
 
-    def start(*arguments, env=None, ready=True):
-        services.append(Service(tmp_path / f"serve-{len(services)}", arguments, env))
+    def start(*arguments, ready=True, **options):
+        services.append(Service(tmp_path / f"serve-{len(services)}", arguments, **options))
         services[-1].start(ready)
         return services[-1]
 

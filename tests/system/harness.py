@@ -138,7 +138,7 @@ class Broker:
 class Service:
     """One `teamskill serve`, which can be stopped and started again on the same state."""
 
-    def __init__(self, folder, arguments, env=None):
+    def __init__(self, folder, arguments, env=None, program=PROGRAM):
         folder.mkdir()
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -147,11 +147,12 @@ class Service:
             self.arguments += ["--state", str(folder / "state")]
         self.state = Path(self.arguments[self.arguments.index("--state") + 1])
         self.process = None
+        self._program = program
         self._env = os.environ | (env or {})
         self._log = folder / "serve.log"
 
     def start(self, ready=True):
-        command = [PROGRAM, "serve", "--listen", f"127.0.0.1:{self.port}", *self.arguments]
+        command = [self._program, "serve", "--listen", f"127.0.0.1:{self.port}", *self.arguments]
         with self._log.open("ab") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=log, env=self._env)
         if ready:
