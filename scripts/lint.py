@@ -13,7 +13,6 @@ from pathlib import Path
 
 ROOT = Path.cwd()
 CLEAN_RESULTS = Path(os.environ["TEAMSKILL_CACHE"]) / "clang-tidy"
-PRODUCT_FOLDERS = ("app/", "metrics/", "ratings/", "sharding/", "stream/")
 
 
 def output_of(*command: str) -> str:
@@ -46,7 +45,9 @@ def with_our_headers(source: Path) -> list[Path]:
 def passes_clang_tidy(name: str) -> bool:
     """Remembers a clean result under the hash of everything that decided it."""
     source = ROOT / name
-    compiler, flags = compile_commands()[source].split(" ", 1)
+    # For a file outside the build, such as an example, clang-tidy borrows a neighbour's flags.
+    command = compile_commands().get(source, compile_commands()[ROOT / "app/main.cpp"])
+    compiler, flags = command.split(" ", 1)
     digest = hashlib.sha256(flags.replace(str(ROOT), "").encode())
     settings = [".clang-tidy", "environment.yml", "scripts/environments/lint.yml"]
     for path in [*map(Path, settings), *with_our_headers(source)]:
@@ -102,7 +103,7 @@ def main() -> int:
         parser.error("no such file in the checkout")
 
     results = [passes(*command) for command in checker_commands(files, options.fix)]
-    sources = [name for name in files if name.startswith(PRODUCT_FOLDERS) and name.endswith(".cpp")]
+    sources = [name for name in files if name.endswith(".cpp")]
     with ThreadPoolExecutor(int(os.environ["CMAKE_BUILD_PARALLEL_LEVEL"])) as pool:
         results += pool.map(passes_clang_tidy, sources)
     print(f"lint: {len(files)} files, {results.count(False)} failed checks", file=sys.stderr)
