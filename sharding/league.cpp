@@ -80,8 +80,8 @@ struct Lineups {
                 .first_seat = static_cast<std::uint32_t>(list.seats.size()),
                 .team_count = static_cast<std::uint16_t>(game.teams.size()),
                 .mode = label(game.mode)};
-    const bool scored =
-        std::ranges::none_of(game.teams, [](const GameTeam& team) { return std::isnan(team.score); });
+    const bool scored = std::ranges::none_of(
+        game.teams, [](const GameTeam& team) { return std::isnan(team.score); });
     const auto first_name = [&](std::size_t team) {
       return std::string_view(*std::ranges::min_element(game.teams[team].players));
     };

@@ -49,7 +49,8 @@ void expect_same_skills(const League& league, const League& other) {
 
 TEST(League, RatesTheTextbookDuel) {
   auto league = League::create({.name = "trueskill"});
-  ASSERT_TRUE(league->rate({.teams = {{.players = {"zoe"}, .rank = 1}, {.players = {"al"}, .rank = 2}}}));
+  ASSERT_TRUE(
+      league->rate({.teams = {{.players = {"zoe"}, .rank = 1}, {.players = {"al"}, .rank = 2}}}));
 
   EXPECT_NEAR(league->skill("zoe").mu, 29.396, 1e-3);
   EXPECT_NEAR(league->skill("zoe").sigma, 7.171, 1e-3);

@@ -19,7 +19,17 @@ def rate_one_match(program, **options):
 
 def check_example(folder, *definitions):
     launcher = "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"
-    run("cmake", "-G", "Ninja", "-S", ROOT / "examples/library", "-B", folder, launcher, *definitions)
+    run(
+        "cmake",
+        "-G",
+        "Ninja",
+        "-S",
+        ROOT / "examples/library",
+        "-B",
+        folder,
+        launcher,
+        *definitions,
+    )
     # With this base the compiler cache knows the fetched sources again in another folder.
     env = os.environ | {"CCACHE_BASEDIR": str(folder)}
     run("cmake", "--build", folder, env=env, timeout=BUILD_SECONDS)
