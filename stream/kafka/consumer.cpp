@@ -1,9 +1,17 @@
 #include "stream/kafka/consumer.h"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <utility>
 
 namespace teamskill {
+
+Error read_failure(const KafkaClient& consumer, std::string_view topic,
+                   const rd_kafka_message_t& message) {
+  return consumer.failure(fmt::format("read {} partition {}", topic, message.partition),
+                          message.err, rd_kafka_message_errstr(&message));
+}
 
 Result<KafkaClient> create_consumer(const KafkaSettings& settings, KafkaProperties defaults) {
   // A broker is sent one fetch at a time, and a fetch of idle partitions holds up the busy ones

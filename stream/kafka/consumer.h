@@ -27,6 +27,10 @@ inline bool is_partition_end(const rd_kafka_message_t& message) {
   return message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF;
 }
 
+// Explains a message that is neither a record nor the partition's end.
+Error read_failure(const KafkaClient& consumer, std::string_view topic,
+                   const rd_kafka_message_t& message);
+
 // A client for `RecordQueue`s. It reads committed records only, belongs to no group, and reports
 // an offset that is out of range where librdkafka would skip to the end.
 Result<KafkaClient> create_consumer(const KafkaSettings& settings, KafkaProperties defaults = {});

@@ -50,5 +50,7 @@ using KafkaTimeout = std::chrono::duration<int, std::milli>;
 
 // The longest that one request to the cluster is awaited.
 inline constexpr KafkaTimeout request_timeout{10'000};
+// The same for a request that is made to learn whether the cluster answers at all.
+inline constexpr KafkaTimeout probe_timeout{4'000};
 
 }  // namespace teamskill

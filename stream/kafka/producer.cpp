@@ -22,13 +22,13 @@ Result<Producer> Producer::create(const KafkaSettings& settings, ClientRole role
   return Producer(std::move(*client));
 }
 
-Status Producer::send(rd_kafka_topic_t* topic, std::span<rd_kafka_message_t> records,
-                      Values values) {
+Status Producer::send(rd_kafka_topic_t* topic, std::span<rd_kafka_message_t> records, Values values,
+                      std::int32_t partition) {
   // A full queue empties within the delivery timeout, one way or the other.
   const int flags = RD_KAFKA_MSG_F_BLOCK | (values == Values::copied ? RD_KAFKA_MSG_F_COPY : 0);
   const int count = static_cast<int>(records.size());
   if (count == 0 ||
-      rd_kafka_produce_batch(topic, RD_KAFKA_PARTITION_UA, flags, records.data(), count) == count) {
+      rd_kafka_produce_batch(topic, partition, flags, records.data(), count) == count) {
     return {};
   }
   if (auto earlier = client_.failed_delivery()) {

@@ -120,9 +120,9 @@ Status KafkaSettings::set(std::string_view assignment, std::string_view place) {
   return {};
 }
 
-std::string KafkaSettings::brokers() const {
-  const auto found = properties_.find("bootstrap.servers");
-  return found == properties_.end() ? std::string() : found->second;
+std::string KafkaSettings::get(const std::string& key, const std::string& otherwise) const {
+  const auto found = properties_.find(key);
+  return found == properties_.end() ? otherwise : found->second;
 }
 
 std::string KafkaSettings::redact(std::string_view text) const {

@@ -21,8 +21,9 @@ class KafkaSettings {
                                       const std::vector<std::string>& assignments);
 
   const KafkaProperties& properties() const { return properties_; }
+  std::string get(const std::string& key, const std::string& otherwise) const;
   // Empty if none were given.
-  std::string brokers() const;
+  std::string brokers() const { return get("bootstrap.servers", ""); }
   // The text with every password and key masked. Whatever librdkafka says passes through here.
   std::string redact(std::string_view text) const;
 

@@ -1,0 +1,169 @@
+#include "stream/kafka/transaction_writer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "stream/kafka/as_attempt.h"
+#include "stream/kafka/cluster.h"
+
+namespace teamskill {
+namespace {
+
+constexpr std::int16_t end_txn_api_key = 26;
+// Small enough to stay in cache, and to let the first records leave while the rest are queued.
+constexpr std::size_t records_per_call = 256;
+
+bool is_fencing(rd_kafka_resp_err_t code) {
+  return code == RD_KAFKA_RESP_ERR__FENCED || code == RD_KAFKA_RESP_ERR_PRODUCER_FENCED ||
+         code == RD_KAFKA_RESP_ERR_INVALID_PRODUCER_EPOCH;
+}
+
+// Successful deliveries are not reported, for speed, so this is how an offset is learnt.
+rd_kafka_resp_err_t note_end(rd_kafka_t* /*client*/, rd_kafka_message_t* record, void* /*writer*/) {
+  if (record->_private != nullptr && record->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
+    static_cast<std::atomic<std::int64_t>*>(record->_private)->store(record->offset + 1);
+  }
+  return RD_KAFKA_RESP_ERR_NO_ERROR;
+}
+
+rd_kafka_resp_err_t count_commit(rd_kafka_t* /*client*/, int /*socket*/, const char* /*broker*/,
+                                 std::int32_t /*broker_id*/, std::int16_t api_key,
+                                 std::int16_t /*version*/, std::int32_t /*correlation*/,
+                                 std::size_t /*bytes*/, void* count) {
+  if (api_key == end_txn_api_key) {
+    ++*static_cast<std::atomic<int>*>(count);
+  }
+  return RD_KAFKA_RESP_ERR_NO_ERROR;
+}
+
+rd_kafka_resp_err_t intercept(rd_kafka_t* client, const rd_kafka_conf_t* /*conf*/,
+                              void* commit_requests, char* /*error*/, std::size_t /*error_size*/) {
+  rd_kafka_interceptor_add_on_acknowledgement(client, "teamskill", note_end, nullptr);
+  return rd_kafka_interceptor_add_on_request_sent(client, "teamskill", count_commit,
+                                                  commit_requests);
+}
+
+}  // namespace
+
+Attempt<std::unique_ptr<TransactionWriter>> TransactionWriter::open(const KafkaSettings& settings,
+                                                                    const std::string& pool,
+                                                                    const TopicLimits& limits) {
+  auto writer = std::make_unique<TransactionWriter>();
+  writer->pool_ = pool;
+  writer->limits_ = limits;
+  const std::string timeout = settings.get("transaction.timeout.ms", "30000");
+  // The queue holds one transaction, whose size the caller bounds, so it need never block.
+  const std::string unbounded = std::to_string(std::numeric_limits<int>::max());
+  auto producer = Producer::create(
+      settings, {.defaults = {{"delivery.timeout.ms", timeout},
+                              {"queue.buffering.max.kbytes", unbounded},
+                              {"queue.buffering.max.messages", unbounded},
+                              {"retry.backoff.ms", "10"},
+                              {"transaction.timeout.ms", timeout}},
+                 .fixed = {{"transactional.id", fmt::format("teamskill.{}", pool)}},
+                 .customise = [&](rd_kafka_conf_t* conf) {
+                   rd_kafka_conf_interceptor_add_on_new(conf, "teamskill", intercept,
+                                                        &writer->commit_requests_);
+                 }});
+  if (!producer) {
+    return lasting_fault(producer.error().message);
+  }
+  const KafkaClient& client = writer->producer_.emplace(std::move(*producer)).client();
+
+  // Looking the topics up now spares the first transaction a wait for librdkafka's own timers.
+  for (std::size_t i = 0; i < topic_suffixes.size(); ++i) {
+    const std::string name = topic_name(pool, static_cast<Topic>(i));
+    writer->topics_[i] = client.topic(name);
+    TEAMSKILL_TRY(as_attempt(topic_shape(client, name)));
+  }
+  if (const Owned<rd_kafka_error_t> error{
+          rd_kafka_init_transactions(client.get(), request_timeout.count())}) {
+    return writer->fault_of("start transactions", *error);
+  }
+  return writer;
+}
+
+Attempt<LogEnds> TransactionWriter::commit(const Transaction& transaction) {
+  journal_end_ = 0;
+  names_end_ = 0;
+  commit_requests_ = 0;
+  if (const Owned<rd_kafka_error_t> error{rd_kafka_begin_transaction(producer_->client().get())}) {
+    return fault_of("begin a transaction", *error);
+  }
+  // One record of each topic goes first, so that a single request adds them all to the transaction.
+  for (const bool first : {true, false}) {
+    for (std::size_t i = 0; i < topic_suffixes.size(); ++i) {
+      const std::span<const Record> records = transaction.records[i];
+      if (!records.empty()) {
+        TEAMSKILL_TRY(send(static_cast<Topic>(i), first ? records.first(1) : records.subspan(1),
+                           !first || records.size() == 1));
+      }
+    }
+  }
+  TEAMSKILL_TRY(finish());
+
+  // librdkafka resends a commit after a dropped connection. The first copy may still be on its
+  // way, and would end the next transaction half written, unless that has a new epoch.
+  if (commit_requests_ > 1 || journal_end_ <= 0) {
+    return passing_fault(fmt::format("a commit of {} had to be sent again", pool_));
+  }
+  return LogEnds{journal_end_, names_end_};
+}
+
+Attempt<> TransactionWriter::send(Topic topic, std::span<const Record> records, bool ends_topic) {
+  const auto index = static_cast<std::size_t>(topic);
+  const std::int32_t partition = limits_.partitions[index] == 1 ? 0 : RD_KAFKA_PARTITION_UA;
+  while (!records.empty()) {
+    outgoing_.clear();
+    for (const Record& record : records.first(std::min(records.size(), records_per_call))) {
+      outgoing_.push_back(
+          outgoing_record(record.key, record.value.empty() ? std::string_view() : record.value));
+    }
+    records = records.subspan(outgoing_.size());
+    if (ends_topic && records.empty() && (topic == Topic::journal || topic == Topic::names)) {
+      outgoing_.back()._private = topic == Topic::journal ? &journal_end_ : &names_end_;
+    }
+    if (const Status sent =
+            producer_->send(topics_[index].get(), outgoing_, Producer::Values::borrowed, partition);
+        !sent) {
+      return fault_of(sent.error());
+    }
+  }
+  return done;
+}
+
+// A commit that times out is resumed for as long as the broker keeps taking records.
+Attempt<> TransactionWriter::finish() {
+  rd_kafka_t* client = producer_->client().get();
+  for (int waiting = rd_kafka_outq_len(client);;) {
+    const Owned<rd_kafka_error_t> error(
+        rd_kafka_commit_transaction(client, request_timeout.count()));
+    if (!error) {
+      return done;
+    }
+    const int waited = std::exchange(waiting, rd_kafka_outq_len(client));
+    if (rd_kafka_error_is_retriable(error.get()) == 0 || waiting >= waited) {
+      return fault_of("commit", *error);
+    }
+  }
+}
+
+Fault TransactionWriter::fault_of(std::string_view action, const rd_kafka_error_t& error) const {
+  const rd_kafka_resp_err_t code = rd_kafka_error_code(&error);
+  Fault fault = fault_of(producer_->client().failure(action, code, rd_kafka_error_string(&error)));
+  if (is_fencing(code)) {
+    fault.kind = Fault::Kind::fenced;
+  }
+  return fault;
+}
+
+Fault TransactionWriter::fault_of(const Error& error) const {
+  ErrorText unused{};
+  const rd_kafka_resp_err_t fatal =
+      rd_kafka_fatal_error(producer_->client().get(), unused.data(), unused.size());
+  return {is_fencing(fatal) ? Fault::Kind::fenced : Fault::Kind::passing, error.message};
+}
+
+}  // namespace teamskill
