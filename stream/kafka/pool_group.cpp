@@ -1,9 +1,12 @@
 #include "stream/kafka/pool_group.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
+#include <xxhash.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "stream/kafka/as_attempt.h"
@@ -22,20 +25,14 @@ constexpr std::chrono::seconds goodbye_patience{2};
 }  // namespace
 
 Result<std::shared_ptr<PoolGroup>> PoolGroup::create(const KafkaSettings& settings,
-                                                     const MemberIdentity& identity) {
+                                                     std::string name) {
   auto admin = create_consumer(settings);
   TEAMSKILL_TRY(admin);
-  auto member = GroupMember::create(settings, identity);
-  TEAMSKILL_TRY(member);
-  return std::make_shared<PoolGroup>(settings, identity, std::move(*admin), std::move(*member));
+  return std::make_shared<PoolGroup>(settings, std::move(name), std::move(*admin));
 }
 
-PoolGroup::PoolGroup(KafkaSettings settings, MemberIdentity identity, KafkaClient admin,
-                     GroupMember member)
-    : settings_(std::move(settings)),
-      identity_(std::move(identity)),
-      admin_(std::move(admin)),
-      member_(std::move(member)) {}
+PoolGroup::PoolGroup(KafkaSettings settings, std::string name, KafkaClient admin)
+    : settings_(std::move(settings)), name_(std::move(name)), admin_(std::move(admin)) {}
 
 PoolGroup::~PoolGroup() { leave(); }
 
@@ -44,8 +41,18 @@ void PoolGroup::add(const std::string& pool, PoolHandover handover) {
   shares_[pool].handover = std::move(handover);
 }
 
-void PoolGroup::start() {
+Status PoolGroup::start(const std::string& url, const std::string& place) {
+  // A member that comes back is handed what it had, so with other pools it must be a new one.
+  const std::string self =
+      fmt::format("{} {} {}", url, place, fmt::join(std::views::keys(shares_), " "));
+  const std::string instance =
+      fmt::format("teamskill-{:016x}", XXH3_64bits(self.data(), self.size()));
+  auto member = GroupMember::create(settings_, {name_, url, instance});
+  TEAMSKILL_TRY(member);
+  url_ = url;
+  member_.emplace(std::move(*member));
   thread_ = std::thread([this] { run(); });
+  return {};
 }
 
 void PoolGroup::leave() {
@@ -177,7 +184,7 @@ void PoolGroup::consult_coordinator() {
   commit_positions();
   for (auto& [pool, share] : shares_) {
     const auto holder = view->holder_urls.find(topic_name(pool, Topic::journal));
-    if (!share.owned && holder != view->holder_urls.end() && holder->second != identity_.url &&
+    if (!share.owned && holder != view->holder_urls.end() && holder->second != url_ &&
         holder->second != share.holder_url) {
       share.holder_url = holder->second;
       share.handover.disown(holder->second);
@@ -198,7 +205,7 @@ void PoolGroup::commit_positions() {
 // Two processes that kept the same instance id would fence each other for ever.
 void PoolGroup::replace_member() {
   follow({Rebalance::Kind::lost, {subscription_.begin(), subscription_.end()}});
-  auto member = GroupMember::create(settings_, {identity_.group, identity_.url, {}});
+  auto member = GroupMember::create(settings_, {name_, url_, {}});
   if (!member) {
     warn_once(member.error());
     return;

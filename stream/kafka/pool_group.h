@@ -29,14 +29,15 @@ struct PoolHandover {
 class PoolGroup {
  public:
   // Does not wait for a broker.
-  static Result<std::shared_ptr<PoolGroup>> create(const KafkaSettings& settings,
-                                                   const MemberIdentity& identity);
-  PoolGroup(KafkaSettings settings, MemberIdentity identity, KafkaClient admin, GroupMember member);
+  static Result<std::shared_ptr<PoolGroup>> create(const KafkaSettings& settings, std::string name);
+  PoolGroup(KafkaSettings settings, std::string name, KafkaClient admin);
   ~PoolGroup();
 
   // Every pool is added before `start`, and its handover must stay callable until `leave`.
   void add(const std::string& pool, PoolHandover handover);
-  void start();
+  // `url` is what the others give out for this process. `place` is any text that is the same after
+  // a restart, and differs between processes that run at once.
+  Status start(const std::string& url, const std::string& place);
   // Hands the pools to the other members at once, without calling `disown`.
   void leave();
 
@@ -47,7 +48,7 @@ class PoolGroup {
   // These reach the group within a second or so, for lag monitors.
   void report(const std::string& pool, std::span<const Place> positions);
 
-  const std::string& name() const { return identity_.group; }
+  const std::string& name() const { return name_; }
   const KafkaSettings& settings() const { return settings_; }
   // A client for questions to the cluster, which the pools share.
   const KafkaClient& admin() const { return admin_; }
@@ -75,10 +76,11 @@ class PoolGroup {
   void warn_once(const Error& error);
 
   const KafkaSettings settings_;
-  const MemberIdentity identity_;
+  const std::string name_;
   const KafkaClient admin_;
 
   // Only the group's thread uses these.
+  std::string url_;
   std::optional<GroupMember> member_;
   std::set<std::string> subscription_;
   std::string last_warning_;

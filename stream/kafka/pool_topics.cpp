@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "stream/kafka/as_attempt.h"
 #include "stream/kafka/producer.h"
@@ -110,8 +111,21 @@ std::string checkpoints_topic(std::string_view pool) {
   return fmt::format("{}{}", pool, checkpoints_suffix);
 }
 
-Status check_pool_name(std::string_view pool) {
-  return check_topic_name(pool, checkpoints_suffix.size());
+Status check_pool_names(std::span<const std::string> pools) {
+  std::set<std::string> used;
+  for (const std::string& pool : pools) {
+    TEAMSKILL_TRY(check_topic_name(pool, checkpoints_suffix.size()));
+    used.insert(checkpoints_topic(pool));
+    for (std::size_t i = 0; i < topic_suffixes.size(); ++i) {
+      used.insert(topic_name(pool, static_cast<Topic>(i)));
+    }
+  }
+  for (const std::string& pool : pools) {
+    if (!used.insert(pool).second) {
+      return Error{fmt::format("the topic {} is named twice, or is another pool's output", pool)};
+    }
+  }
+  return {};
 }
 
 Result<TopicShape> input_shape(const KafkaClient& client, const std::string& pool) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -20,8 +21,9 @@ struct TopicLimits {
 std::string topic_name(std::string_view pool, Topic topic);
 std::string checkpoints_topic(std::string_view pool);
 
-// The pool's name is its input topic's, and must leave room for the suffixes.
-Status check_pool_name(std::string_view pool);
+// A pool's name is its input topic's. It must leave room for the suffixes, and be no topic that
+// another of the pools uses.
+Status check_pool_names(std::span<const std::string> pools);
 
 // Fails if the broker does not answer soon, or the topic does not exist.
 Result<TopicShape> input_shape(const KafkaClient& client, const std::string& pool);
