@@ -56,7 +56,7 @@ Status check_topic_name(std::string_view name, std::size_t suffix_bytes) {
 }
 
 Result<Owned<rd_kafka_event_t>> ask_cluster(const KafkaClient& client, std::string_view action,
-                                            const AdminRequest& request, KafkaTimeout timeout) {
+                                            const ClusterRequest& request, KafkaTimeout timeout) {
   const Owned<rd_kafka_AdminOptions_t> options(
       rd_kafka_AdminOptions_new(client.get(), RD_KAFKA_ADMIN_OP_ANY));
   rd_kafka_AdminOptions_set_request_timeout(options.get(), timeout.count(), nullptr, 0);
