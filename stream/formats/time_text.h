@@ -23,6 +23,9 @@ enum class DateOrder : std::uint8_t { unknown, day_first, month_first };
 [[nodiscard]] std::optional<TimeMs> parse_time(std::string_view text,
                                                DateOrder order = DateOrder::unknown) noexcept;
 
+// Whether the text starts like 01/02/2024, with the year last, and so needs an order.
+[[nodiscard]] bool needs_date_order(std::string_view text) noexcept;
+
 // Seconds below 1e11, which is the year 5138, and milliseconds from there on.
 [[nodiscard]] std::optional<TimeMs> time_from_epoch(double number) noexcept;
 

@@ -1,0 +1,41 @@
+// Ids are short, and a call to memcpy or memcmp costs more than the work that it would do.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace teamskill {
+
+template <typename Word>
+inline Word load_word(const char* from) {
+  Word word;
+  std::memcpy(&word, from, sizeof word);
+  return word;
+}
+
+// The first eight bytes, little-endian and filled with zeros. Reads nothing past the end.
+inline std::uint64_t first_word(std::string_view text) {
+  const char* const data = text.data();
+  const std::size_t size = text.size();
+  if (size >= 8) return load_word<std::uint64_t>(data);
+  if (size >= 4) {
+    const std::uint64_t last = load_word<std::uint32_t>(data + size - 4);
+    return load_word<std::uint32_t>(data) | last << (8 * (size - 4));
+  }
+  if (size == 0) return 0;
+  const auto byte = [&](std::size_t at) {
+    return std::uint64_t{load_word<std::uint8_t>(data + at)} << (8 * at);
+  };
+  return byte(0) | byte(size / 2) | byte(size - 1);
+}
+
+// The next eight, likewise.
+inline std::uint64_t second_word(std::string_view text) {
+  if (text.size() <= 8) return 0;
+  if (text.size() >= 16) return load_word<std::uint64_t>(text.data() + 8);
+  return load_word<std::uint64_t>(text.data() + text.size() - 8) >> (8 * (16 - text.size()));
+}
+
+}  // namespace teamskill
