@@ -10,7 +10,7 @@
 namespace teamskill {
 
 // The options of every command that reads a history: FILE..., --order, --skip-invalid, --column,
-// --date-order and the configuration file's [input] table.
+// --date-order, --decimal-mark and the configuration file's [input] table.
 struct InputOptions {
   void declare(Options& options);
   // An error is wrong usage. This reads the wall clock, and no file.
@@ -21,6 +21,7 @@ struct InputOptions {
   bool skip_invalid = false;
   std::vector<std::string> columns;
   std::string date_order;
+  std::string decimal_mark;
   ConfigTable table;
 };
 

@@ -51,7 +51,7 @@ class History {
   //
   // Most files are in time order, so they are rated as they are read. If one proves not to be,
   // `start` is called a second time, and must discard all that the first attempt produced.
-  Status rate(const std::function<Result<Pool*>()>& start, PipelineEnds ends);
+  Status rate(const std::function<Result<Pool*>()>& start, const PipelineEnds& ends);
 
   // Reads everything once, to settle the order and count the matches. From then on `start` is
   // called only once, and the history can be read any number of times, even if it is a pipe.

@@ -372,7 +372,7 @@ class EventWalker {
     if (is_container(first_byte(player))) return walk(player, plan_.player);
     Scalar id;
     if (!read_scalar(player, id)) return false;
-    set(plan_.player, {.field = Field::player, .name = {}}, id);
+    set(plan_.player, {.field = Field::player}, id);
     return true;
   }
 

@@ -23,6 +23,7 @@ constexpr std::array keys{
     Key{"winner", Scope::event, Field::winner},
     Key{"result", Scope::event, Field::result},
     Key{"scores", Scope::event, Field::scores},
+    Key{"draw", Scope::event, Field::draw},
     Key{"neutral", Scope::event, Field::neutral},
     Key{"teams", Scope::event, Field::teams},
     Key{"players", Scope::event, Field::players},
@@ -51,7 +52,7 @@ Result<Key> find_key(std::string_view name) {
                                      : name == known.name;
   });
   if (key != keys.end()) return *key;
-  std::string known = "team.names, team.sides";
+  std::string known = "placings, team.names, team.sides";
   for (const Key& other : keys) {
     known += fmt::format(", {}{}", other.name, other.name.ends_with('.') ? "NAME" : "");
   }
@@ -62,7 +63,7 @@ Result<Layout::Roster> find_roster(const FieldPlaces& places, bool rows) {
   const bool flat = places.contains(rows ? "player.id" : "players");
   const bool listed = places.contains("teams");
   if (flat == places.contains("team.players") || (flat && listed)) {
-    return Error{fmt::format("say where the players are with either team.players or {}",
+    return Error{fmt::format("say where the players are with one of team.players, placings and {}",
                              rows ? "player.id" : "players")};
   }
   if (flat) return Layout::Roster::flat;
@@ -89,13 +90,9 @@ Status check_use(const Key& key, std::size_t place_count, const Layout& layout, 
 
 // A team's players may be in several places, written "red 1|red 2".
 void bind_fixed_team(Layout& layout, Field field, std::size_t team, std::string_view places) {
-  while (true) {
-    const std::size_t bar = field == Field::players ? places.find('|') : std::string_view::npos;
-    layout.bindings.push_back(
-        {.place = std::string(places.substr(0, bar)), .field = field, .team = team});
-    if (bar == std::string_view::npos) return;
-    places.remove_prefix(bar + 1);
-  }
+  for_each_part(places, '|', [&](std::string_view place) {
+    layout.bindings.push_back({.place = std::string(place), .field = field, .team = team});
+  });
 }
 
 }  // namespace
@@ -105,6 +102,12 @@ Result<Layout> Layout::create(const FieldPlaces& places, bool rows) {
   FieldPlaces fields = places;
   if (auto names = fields.extract("team.names")) layout.team_names = names.mapped();
   if (auto sides = fields.extract("team.sides")) layout.team_sides = sides.mapped();
+  if (auto placings = fields.extract("placings")) {
+    layout.in_finishing_order = true;
+    if (!fields.try_emplace("team.players", placings.mapped()).second) {
+      return Error{"placings takes the place of team.players; give only one of them"};
+    }
+  }
   for (const auto& field : fields) TEAMSKILL_TRY(find_key(field.first));
 
   const Result<Roster> roster = find_roster(fields, rows);

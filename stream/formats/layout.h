@@ -39,6 +39,7 @@ struct Layout {
   void add_team(MatchDraft& draft) const {
     const std::size_t position = draft.teams.size();
     TeamDraft& team = draft.teams.emplace_back();
+    if (in_finishing_order) team.rank = static_cast<double>(position + 1);
     if (position < team_names.size()) team.alias = team_names[position];
     if (position < team_sides.size()) team.side = team_sides[position];
   }
@@ -51,6 +52,7 @@ struct Layout {
 
   Roster roster = Roster::nested;
   std::size_t fixed_teams = 0;
+  bool in_finishing_order = false;
   std::vector<Binding> bindings;
   std::vector<std::string> team_names;
   std::vector<std::string> team_sides;

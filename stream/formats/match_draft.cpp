@@ -39,7 +39,7 @@ Outcome parse_result(std::string_view text, const InputConfig& config, NumberSty
 }
 
 Outcome opposite(Outcome outcome) {
-  if (outcome == Outcome::draw) return outcome;
+  if (outcome == Outcome::none || outcome == Outcome::draw) return outcome;
   return outcome == Outcome::win ? Outcome::loss : Outcome::win;
 }
 
@@ -65,7 +65,7 @@ std::optional<double> parse_weight(std::string_view text, NumberStyle style) {
 void MatchDraft::clear(const InputConfig& config) {
   id = mode = winner = {};
   time = no_time;
-  neutral = flat = false;
+  drawn = neutral = flat = false;
   teams.clear();
   players.clear();
   stats.clear();
@@ -97,11 +97,14 @@ const char* MatchDraft::set(const Target& target, std::string_view text, const I
     case Field::result:
       teams[0].outcome = parse_result(text, config, style);
       teams[1].outcome = opposite(teams[0].outcome);
-      return teams[0].outcome == Outcome::none ? "a result such as win, 1-0 or 1/2-1/2" : nullptr;
+      if (teams[0].outcome == Outcome::none) winner = text;
+      break;
     case Field::scores: {
       auto both = std::tie(teams[0].score, teams[1].score);
       return assign(both, parse_scores(text, style), "two scores such as 3-1");
     }
+    case Field::draw:
+      return assign(drawn, parse_flag(text), a_flag);
     case Field::neutral:
       return assign(neutral, parse_flag(text), a_flag);
     case Field::team:

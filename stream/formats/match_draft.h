@@ -22,8 +22,9 @@ enum class Field : std::uint8_t {
   mode,
   tag,
   winner,   // Names the team that won, or is a word for a draw.
-  result,   // The first team's outcome, of two teams.
+  result,   // The outcome for the first of two teams, or else as `winner`.
   scores,   // Of two teams, as in "3-1".
+  draw,     // If true, every team ties.
   neutral,  // If true, no team has a side.
   team,     // What `winner` calls a team, and what groups a flat roster.
   side,
@@ -59,9 +60,9 @@ struct PlayerDraft {
 };
 
 struct TeamDraft {
-  std::string_view name;
-  std::string_view alias;  // A second name that `winner` may use.
-  std::string_view side;
+  std::string_view name{};
+  std::string_view alias{};  // A second name that `winner` may use.
+  std::string_view side{};
   double rank = no_score;
   double score = no_score;
   Outcome outcome = Outcome::none;
@@ -71,7 +72,7 @@ struct TeamDraft {
 struct Target {
   Field field = Field::id;
   std::size_t team = 0;
-  std::string_view name;  // Of a tag or statistic.
+  std::string_view name{};  // Of a tag or statistic.
 };
 
 struct Spelling {
@@ -98,6 +99,7 @@ struct MatchDraft {
   TimeMs time = no_time;
   std::string_view mode;
   std::string_view winner;
+  bool drawn = false;
   bool neutral = false;
   bool flat = false;  // Each player came with a team of their own, to be merged by name.
   std::vector<TeamDraft> teams;

@@ -134,6 +134,9 @@ Status merge_flat_teams(MatchDraft& draft) {
 Status settle_result(MatchDraft& draft, const InputConfig& config,
                      std::vector<std::uint16_t>& places) {
   const Teams teams = draft.teams;
+  if (draft.drawn) {
+    for (TeamDraft& team : teams) team.rank = 1;
+  }
   const bool ranked = std::ranges::any_of(teams, has_rank);
   if (config.lower_score_wins) {
     for (TeamDraft& team : teams) team.score = 0.0 - team.score;

@@ -20,6 +20,16 @@ constexpr std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+template <typename Visit>
+void for_each_part(std::string_view text, char separator, const Visit& visit) {
+  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
+    end = text.find(separator);
+    visit(text.substr(0, end));
+  }
+}
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 [[nodiscard]] std::string lower_case(std::string_view text);
 [[nodiscard]] bool same_ignoring_case(std::string_view a, std::string_view b) noexcept;
 
