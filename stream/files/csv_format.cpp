@@ -18,6 +18,7 @@ class CsvFormat final : public FileFormat {
     return fmt::format("CSV, one row a {}: {}", one_event_a_line() ? "match" : "player",
                        decoder_.description());
   }
+  bool is_json() const override { return false; }
   char newline() const override { return decoder_.dialect().newline; }
   bool one_event_a_line() const override { return !decoder_.one_row_a_player(); }
 

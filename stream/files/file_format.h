@@ -27,6 +27,7 @@ class FileFormat {
   virtual ~FileFormat() = default;
 
   virtual std::string description() const = 0;
+  virtual bool is_json() const = 0;
   virtual char newline() const { return '\n'; }
   // Whether an event can be passed over by skipping to the end of the line.
   virtual bool one_event_a_line() const = 0;

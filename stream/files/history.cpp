@@ -61,9 +61,10 @@ class History::Reader {
     return scan(visit, has_pipe_ && !spool_ ? 1 : workers_.count());
   }
 
-  std::string name(Place place) const {
-    return files_[static_cast<std::size_t>(place.partition)].name(place.offset);
+  const HistoryFile& file(Place place) const {
+    return files_[static_cast<std::size_t>(place.partition)];
   }
+  std::string name(Place place) const { return file(place).name(place.offset); }
 
   std::string describe(const Batch& batch, const Rejection& rejection) const {
     return fmt::format("{}: {}", name(batch.events[rejection.event].place), rejection.message);
@@ -214,6 +215,7 @@ Status History::for_each(const std::function<bool(Batch&)>& visit) {
 }
 
 const HistorySummary& History::summary() const { return reader_->summary; }
+bool History::is_json(Place place) const { return reader_->file(place).format->is_json(); }
 std::string History::name(Place place) const { return reader_->name(place); }
 double History::progress() const { return reader_->progress; }
 

@@ -62,6 +62,8 @@ class History {
   Status for_each(const std::function<bool(Batch&)>& visit);
 
   const HistorySummary& summary() const;
+  // Whether the event of a batch that was handed over is JSON, and not rows of CSV.
+  bool is_json(Place place) const;
   // "results.csv:12". Any thread may call these three.
   std::string name(Place place) const;
   // "results.csv:12: teams[1] has no players".

@@ -23,6 +23,8 @@ class JsonFormat : public FileFormat {
                        mapped_ ? ", through input.mapping" : "");
   }
 
+  bool is_json() const final { return true; }
+
   bool decode(MatchBuilder& builder, std::size_t first, std::size_t last) const final {
     decoder_.decode(builder, first, last);
     return true;
