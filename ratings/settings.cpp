@@ -39,6 +39,11 @@ Error unknown_key(const ModelSpec& spec, std::span<const Setting> table, std::st
 
 }  // namespace
 
+std::vector<Setting> join_settings(std::vector<Setting> first, std::span<const Setting> second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 Status apply_settings(const ModelSpec& spec, std::span<const Setting> table) {
   for (const auto& [key, text] : spec.settings) {
     const auto setting = std::ranges::find(table, key, &Setting::key);

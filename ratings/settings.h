@@ -36,6 +36,9 @@ struct Setting {
   std::array<std::string_view, 2> words;
 };
 
+[[nodiscard]] std::vector<Setting> join_settings(std::vector<Setting> first,
+                                                 std::span<const Setting> second);
+
 // Writes `spec.settings` into the fields. Fails on an unknown key, listing the valid ones, and on a
 // value that is malformed or out of range; some fields may then have changed.
 [[nodiscard]] Status apply_settings(const ModelSpec& spec, std::span<const Setting> table);

@@ -23,6 +23,21 @@ struct Contests {
   std::span<const std::uint32_t> sizes;  // How many teams each contest has: 2 or more.
 };
 
+struct ContestPlace {
+  std::uint32_t contest;
+  std::uint32_t first_team;
+};
+
+// Calls `visit(place, teams)` for each contest of three or more teams.
+template <typename Visit>
+void for_each_field(const Contests& contests, Visit visit) {
+  ContestPlace place{};
+  for (const std::uint32_t size : contests.sizes) {
+    if (size > 2) visit(place, contests.teams.subspan(place.first_team, size));
+    place = {.contest = place.contest + 1, .first_team = place.first_team + size};
+  }
+}
+
 // What the result teaches about one team. A Gaussian term that enters the team's performance with
 // weight w gains `w * variance * mean_step` in mean, and loses `(w * variance)^2 * variance_step`.
 struct Correction {

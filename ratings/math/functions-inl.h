@@ -12,6 +12,7 @@
 #include <limits>
 #include <numbers>
 
+#include "ratings/math/contest.h"
 #include "ratings/math/functions.h"
 #include "ratings/math/lanes-inl.h"
 
@@ -112,6 +113,14 @@ HWY_INLINE Real normal_cdf(Real z) {
   const Real x = abs(z);
   const Real tail = normal_pdf(x) / (x + hazard_excess(x));
   return select(z < 0.0, tail, 1.0 - tail);
+}
+
+// Stretches the logistic curve to a distribution of unit variance.
+inline constexpr double logistic_slope = std::numbers::pi * std::numbers::inv_sqrt3;
+
+template <typename Real>
+HWY_INLINE Real chance(Curve curve, Real z) {
+  return curve == Curve::normal ? normal_cdf(z) : logistic(z * logistic_slope);
 }
 
 template <typename Real>

@@ -43,6 +43,11 @@ inline constexpr std::size_t lane_count = 1;
 template <>
 inline constexpr std::size_t lane_count<Lanes> = hn::MaxLanes(Doubles());
 
+// The length of an array that holds `count` values in whole vectors.
+constexpr std::size_t padded(std::size_t count) {
+  return (count + lane_count<Lanes> - 1) / lane_count<Lanes> * lane_count<Lanes>;
+}
+
 HWY_INLINE Lanes operator+(Lanes a, Lanes b) { return hn::Add(a.raw, b.raw); }
 HWY_INLINE Lanes operator-(Lanes a, Lanes b) { return hn::Sub(a.raw, b.raw); }
 HWY_INLINE Lanes operator*(Lanes a, Lanes b) { return hn::Mul(a.raw, b.raw); }
@@ -50,6 +55,7 @@ HWY_INLINE Lanes operator/(Lanes a, Lanes b) { return hn::Div(a.raw, b.raw); }
 HWY_INLINE Lanes operator-(Lanes a) { return hn::Neg(a.raw); }
 HWY_INLINE LaneMask operator<(Lanes a, Lanes b) { return {hn::Lt(a.raw, b.raw)}; }
 HWY_INLINE LaneMask operator>(Lanes a, Lanes b) { return {hn::Gt(a.raw, b.raw)}; }
+HWY_INLINE LaneMask operator==(Lanes a, Lanes b) { return {hn::Eq(a.raw, b.raw)}; }
 
 template <typename Real>
 HWY_INLINE Real load(const double* from) {

@@ -1,0 +1,151 @@
+// One team in one match, seen as members: its players, or its subgroups of one size.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <span>
+
+#include "ratings/learners/learner.h"
+#include "ratings/model.h"
+
+namespace teamskill {
+
+// A team's subgroups of one size, as a range of its masks.
+struct Level {
+  std::size_t size = 0;
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
+// C(n, k), for the teams that have subgroups smaller than themselves.
+inline constexpr auto binomials = [] {
+  std::array<std::array<std::uint16_t, every_subset_team_max + 1>, pairs_team_max + 1> table{};
+  for (std::size_t n = 0; n < table.size(); ++n) {
+    table[n][0] = 1;
+    for (std::size_t k = 1; n > 0 && k < table[n].size(); ++k) {
+      table[n][k] = static_cast<std::uint16_t>(table[n - 1][k - 1] + table[n - 1][k]);
+    }
+  }
+  return table;
+}();
+
+template <typename Learner>
+Member read_player(const Learner& learner, const PlayerState& player, TimeMs at) {
+  Member member{.belief = player.belief};
+  if constexpr (Learner::has_extra) member.extra = player.extra<double>();
+  learner.age(member, idle_ms(player.last_played, at));
+  return member;
+}
+
+template <typename Learner>
+void write_player(const Member& member, PlayerState& player) {
+  player.belief = member.belief;
+  if constexpr (Learner::has_extra) player.extra<double>() = member.extra;
+}
+
+template <typename Learner>
+Member read_subgroup(const Learner& learner, const SubgroupState& subgroup, double heads,
+                     TimeMs at) {
+  Member member{.belief = subgroup.belief, .heads = heads, .extra = subgroup.extra};
+  learner.age(member, idle_ms(subgroup.last_played, at));
+  return member;
+}
+
+template <typename Learner>
+void write_subgroup(const Member& member, SubgroupState& subgroup) {
+  subgroup.belief = member.belief;
+  if constexpr (Learner::has_extra) subgroup.extra = static_cast<float>(member.extra);
+}
+
+template <typename Learner>
+TeamSum sum_players(const Learner& learner, const Block& block, const Team& team, TimeMs at) {
+  TeamSum sum{.heads = static_cast<double>(team.size)};
+  PlayerState* const* player = block.players + team.first_seat;
+  for (const Seat& seat : block.list->seats_of(team)) {
+    sum.add(read_player(learner, **player++, at), seat.weight);
+  }
+  return sum;
+}
+
+// A team with its subgroups. It views the block, and lives no longer.
+class Lineup {
+ public:
+  Lineup(const Block& block, const Match& match, std::size_t team_index)
+      : seats_(block.list->seats_of(block.list->teams[team_index])),
+        players_(block.players + block.list->teams[team_index].first_seat),
+        subgroups_(block.subgroups[team_index]),
+        time_(match.time) {
+    for (const Seat& seat : seats_) full_play_ &= seat.weight == 1;
+  }
+
+  std::span<const Seat> seats() const { return seats_; }
+  const PlayerState& player(std::size_t seat) const { return *players_[seat]; }
+  std::span<const MemberMask> masks() const { return subgroups_.masks; }
+  SubgroupState& state(std::size_t index) const { return subgroups_.states[index]; }
+  bool has_history(std::size_t index) const { return state(index).matches > 0; }
+  TimeMs time() const { return time_; }
+
+  // From the smallest size up. The sizes rise by one, but for a large team's last: itself.
+  template <typename Visit>
+  void for_each_level(Visit visit) const {
+    for (Level level{.size = 2}; level.begin < masks().size(); ++level.size) {
+      const bool whole = level.begin + 1 == masks().size();
+      if (whole) level.size = seats_.size();
+      level.end = level.begin + (whole ? 1 : binomials[seats_.size()][level.size]);
+      visit(level);
+      level.begin = level.end;
+    }
+  }
+
+  std::size_t level_count() const {
+    std::size_t count = 0;
+    for_each_level([&](const Level& /*level*/) { ++count; });
+    return count;
+  }
+
+  // The average of its members' weights, so that every level has the same ratio between teams.
+  double weight(const Level& level, std::size_t index) const {
+    if (full_play_) return 1;
+    double total = 0;
+    for_each_seat(index, [&](std::size_t seat) { total += seats_[seat].weight; });
+    return total / static_cast<double>(level.size);
+  }
+
+  // The subgroup as the match finds it, which for a new one is its start.
+  template <typename Learner>
+  Member subgroup(const Learner& learner, bool from_members, const Level& level,
+                  std::size_t index) const {
+    const auto heads = static_cast<double>(level.size);
+    if (has_history(index)) return read_subgroup(learner, state(index), heads, time_);
+    Member member{.belief = {}, .heads = heads, .extra = learner.first_extra()};
+    if (from_members) {
+      for_each_seat(index, [&](std::size_t seat) {
+        const Belief part = read_player(learner, player(seat), time_).belief;
+        member.belief = {member.belief.mean + part.mean, member.belief.variance + part.variance};
+      });
+    } else {
+      member.belief = {heads * learner.mu, heads * learner.sigma * learner.sigma};
+    }
+    return member;
+  }
+
+ private:
+  template <typename Visit>
+  void for_each_seat(std::size_t index, Visit visit) const {
+    MemberMask mask = masks()[index];
+    if (mask == whole_team) {
+      for (std::size_t seat = 0; seat < seats_.size(); ++seat) visit(seat);
+      return;
+    }
+    for (; mask != 0; mask &= mask - 1) visit(static_cast<std::size_t>(std::countr_zero(mask)));
+  }
+
+  std::span<const Seat> seats_;
+  PlayerState* const* players_;
+  TeamSubgroups subgroups_;
+  TimeMs time_;
+  bool full_play_ = true;
+};
+
+}  // namespace teamskill
