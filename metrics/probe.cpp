@@ -128,6 +128,11 @@ void PoolProbe::history_measured(std::uint64_t reach_matches) {
   figures_.history_reach_matches = reach_matches;
 }
 
+PoolFigures PoolProbe::counts() const {
+  const std::scoped_lock lock(mutex_);
+  return figures_;
+}
+
 PoolFigures PoolProbe::figures() const {
   std::unique_lock lock(mutex_);
   PoolFigures figures = figures_;

@@ -96,6 +96,8 @@ class PoolProbe {
 
   // Sorts each model's recent scores, which takes milliseconds but holds up no other caller.
   PoolFigures figures() const;
+  // The same but for each model's `recent`, and so quick.
+  PoolFigures counts() const;
 
  private:
   mutable std::mutex mutex_;

@@ -1,0 +1,44 @@
+// The files of app/web, which the build compiles in.
+#include <array>
+#include <utility>
+
+#include "app/embedded_files.h"
+#include "app/http/routes.h"
+
+namespace teamskill {
+namespace {
+
+constexpr auto types = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {".html", "text/html; charset=utf-8"},
+    {".js", "text/javascript; charset=utf-8"},
+    {".css", "text/css; charset=utf-8"},
+    {".svg", "image/svg+xml"},
+    {".json", json_type},
+});
+
+// The page loads only its own files, runs no inline script, and cannot turn a string into markup.
+constexpr std::string_view content_security_policy =
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'";
+
+Response web_file(const std::string& name) {
+  const std::optional<std::string_view> content = embedded_file("web/" + name);
+  for (const auto& [extension, type] : types) {
+    if (!content || !name.ends_with(extension)) continue;
+    return {.content_type = std::string(type),
+            .body = std::string(*content),
+            .headers = {{"Content-Security-Policy", std::string(content_security_policy)}}};
+  }
+  return problem(404, "not_found", "there is no such file");
+}
+
+}  // namespace
+
+Answer get_page(Call& /*call*/) { return web_file("index.html"); }
+
+Answer get_asset(Call& call) { return web_file("assets/" + call.id); }
+
+Answer get_openapi(Call& /*call*/) { return web_file("openapi.json"); }
+
+}  // namespace teamskill
