@@ -112,7 +112,7 @@ Response Api::handle(const Request& request) {
 }
 
 Response Api::dispatch(const Request& request) {
-  const Result<Target> target = parse_target(request.target);
+  const Result<RequestTarget> target = parse_target(request.target);
   if (!target) return bad_request(target.error().message);
   const std::string_view method = request.method == "HEAD" ? "GET" : std::string_view(request.method);
   for (const Route& route : routes()) {

@@ -58,9 +58,9 @@ std::string pool_target(std::string_view pool, std::string_view rest) {
   return "/v1/pools/" + percent_encode(pool) + std::string(rest);
 }
 
-Result<Target> parse_target(std::string_view raw) {
+Result<RequestTarget> parse_target(std::string_view raw) {
   if (!raw.starts_with('/')) return Error{"the request target must start with /"};
-  Target target;
+  RequestTarget target;
   for (std::string_view path = take_until(raw, '?').substr(1); !path.empty();) {
     Result<std::string> segment = percent_decode(take_until(path, '/'), '+');
     TEAMSKILL_TRY(segment);

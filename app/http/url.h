@@ -18,11 +18,11 @@ namespace teamskill {
 
 using Query = std::map<std::string, std::string, std::less<>>;
 
-struct Target {
+struct RequestTarget {
   std::vector<std::string> segments;  // Split before decoding, so one may hold a slash.
   Query query;
 };
 
-[[nodiscard]] Result<Target> parse_target(std::string_view raw);
+[[nodiscard]] Result<RequestTarget> parse_target(std::string_view raw);
 
 }  // namespace teamskill
