@@ -26,7 +26,7 @@ struct GivenRating {
 };
 
 // JSON Lines, or CSV with a header. Only `player` and `mu` are required, and nobody may stand
-// twice. An error starts with the line's number.
+// twice. An error starts with the line's number, as in "12: mu is missing".
 [[nodiscard]] Result<std::vector<GivenRating>> read_player_records(std::string_view text);
 
 }  // namespace teamskill
