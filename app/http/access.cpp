@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "stream/formats/words.h"
+
 namespace teamskill {
 namespace {
 

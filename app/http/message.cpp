@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "stream/formats/words.h"
+
 namespace teamskill {
 
 Response problem(int status, std::string_view code, std::string_view message) {
@@ -22,14 +24,6 @@ std::string problem_message(std::string_view body) {
 
 std::string media_type(std::string_view content_type) {
   return lower_case(content_type.substr(0, content_type.find_first_of("; \t")));
-}
-
-std::string lower_case(std::string_view ascii) {
-  std::string lower(ascii);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return lower;
 }
 
 }  // namespace teamskill

@@ -49,6 +49,5 @@ struct Response {
 
 // A Content-Type without its parameters, in lower case.
 [[nodiscard]] std::string media_type(std::string_view content_type);
-[[nodiscard]] std::string lower_case(std::string_view ascii);
 
 }  // namespace teamskill
