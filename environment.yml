@@ -36,5 +36,6 @@ dependencies:
   - gtest=1.17.0
   - pytest=9.1
   - python=3.12
+  - python-confluent-kafka=2.14
   - rapidcheck=2023.4.13
   - selenium=4.51

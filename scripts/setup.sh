@@ -19,7 +19,7 @@ declare -A debian_packages=(
     libhwy-dev, libnlopt-dev, libnlopt-cxx-dev, librapidcheck-dev, librdkafka-dev, libsimdjson-dev,
     libspdlog-dev, libtbb-dev, libtomlplusplus-dev, libxxhash-dev, libzstd-dev, nlohmann-json3-dev,
     prometheus-cpp-dev, libcurl4-openssl-dev | libcurl-dev, zlib1g-dev,
-    curl, python3-pytest, python3-selenium"
+    curl, openssl, python3-confluent-kafka, python3-pytest, python3-selenium"
   [kafka]="default-jdk-headless (>= 2:1.17), maven"
   [test]="kcat, prometheus"
   [bench]="cargo"

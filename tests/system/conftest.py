@@ -3,6 +3,7 @@
 import uuid
 
 import pytest
+from cluster import Cluster
 from harness import Broker, Service
 
 
@@ -51,3 +52,9 @@ def serve(tmp_path):
     for service in services:
         service.kill()
         print(service.log())  # pytest shows this only for a test that failed.
+
+
+@pytest.fixture(scope="session")
+def cluster(broker):
+    """The shared broker's admin interface."""
+    return Cluster(broker)
