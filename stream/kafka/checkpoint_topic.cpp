@@ -47,8 +47,12 @@ std::string chunk_key(const std::string& upload, std::uint64_t number) {
 class Appender {
  public:
   static Attempt<Appender> open(const KafkaSettings& settings, const std::string& topic) {
-    auto producer =
-        Producer::create(settings, {.defaults = {{"queue.buffering.max.kbytes", "16384"}}});
+    // Chunks leave as they fill requests. Any that were due by the clock would make librdkafka
+    // spin.
+    auto producer = Producer::create(
+        settings, {.fixed = {{"batch.size", std::to_string(stored_record_bytes_max)},
+                             {"linger.ms", "1000"},
+                             {"queue.buffering.max.kbytes", "4096"}}});
     if (!producer) {
       return lasting_fault(producer.error().message);
     }

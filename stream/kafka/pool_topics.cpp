@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::string_view checkpoints_suffix = ".checkpoints";  // The longest.
 constexpr int replicas_wanted = 3;
+constexpr std::size_t request_bytes_max = std::size_t{2} << 20;
 constexpr std::size_t record_framing_bytes = 1024;
 // librdkafka's default `batch.size`. A topic's size limit applies to whole batches.
 constexpr std::size_t produced_batch_bytes = 1'000'000;
@@ -150,13 +151,15 @@ Attempt<TopicLimits> prepare_topics(const KafkaClient& admin, const KafkaSetting
     common.config["min.insync.replicas"] = "2";
   }
 
-  TopicLimits limits;
+  TopicLimits limits{.request_bytes = std::min(request_bytes_max,
+                                               to_size(settings.get("batch.size", message_bytes)))};
   std::size_t output_bytes_max = to_size(message_bytes);
   for (std::size_t i = 0; i < topic_suffixes.size(); ++i) {
     const auto topic = static_cast<Topic>(i);
     const auto found = prepare_topic(admin, common, topic_name(pool, topic), needs_of(topic));
     TEAMSKILL_TRY(found);
     limits.partitions[i] = found->partitions;
+    limits.request_bytes = std::min(limits.request_bytes, found->message_bytes_max);
     // The records of the other topics do not grow with a match.
     if (topic == Topic::rated || topic == Topic::subgroups || topic == Topic::rejected) {
       output_bytes_max = std::min(output_bytes_max, found->message_bytes_max);

@@ -15,6 +15,7 @@ namespace teamskill {
 // What the topics were found to allow.
 struct TopicLimits {
   std::size_t record_bytes_max = 0;  // Of an output record's key and value.
+  std::size_t request_bytes = 0;     // How much to send to a partition at once.
   std::array<int, topic_suffixes.size()> partitions{};
 };
 

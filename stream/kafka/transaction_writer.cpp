@@ -12,8 +12,21 @@ namespace teamskill {
 namespace {
 
 constexpr std::int16_t end_txn_api_key = 26;
-// Small enough to stay in cache, and to let the first records leave while the rest are queued.
-constexpr std::size_t records_per_call = 256;
+constexpr std::size_t records_per_call = 256;  // Few enough to stay in cache.
+constexpr std::size_t request_framing_bytes = 1024;
+constexpr std::size_t record_framing_bytes = 16;
+
+// How many of the first records one request can carry; at least one, if there is any.
+std::size_t count_fitting(std::span<const Record> records, std::size_t request_bytes) {
+  std::size_t count = 0;
+  for (std::size_t bytes = request_framing_bytes; count < records.size(); ++count) {
+    bytes += records[count].key.size() + records[count].value.size() + record_framing_bytes;
+    if (bytes > request_bytes && count > 0) {
+      break;
+    }
+  }
+  return count;
+}
 
 bool is_fencing(rd_kafka_resp_err_t code) {
   return code == RD_KAFKA_RESP_ERR__FENCED || code == RD_KAFKA_RESP_ERR_PRODUCER_FENCED ||
@@ -54,7 +67,7 @@ Attempt<std::unique_ptr<TransactionWriter>> TransactionWriter::open(const KafkaS
   writer->pool_ = pool;
   writer->limits_ = limits;
   const std::string timeout = settings.get("transaction.timeout.ms", "30000");
-  // The queue holds one transaction, whose size the caller bounds, so it need never block.
+  // The queue holds one round, so it need never block.
   const std::string unbounded = std::to_string(std::numeric_limits<int>::max());
   auto producer = Producer::create(
       settings, {.defaults = {{"delivery.timeout.ms", timeout},
@@ -62,7 +75,10 @@ Attempt<std::unique_ptr<TransactionWriter>> TransactionWriter::open(const KafkaS
                               {"queue.buffering.max.messages", unbounded},
                               {"retry.backoff.ms", "10"},
                               {"transaction.timeout.ms", timeout}},
-                 .fixed = {{"transactional.id", fmt::format("teamskill.{}", pool)}},
+                 .fixed = {{"batch.num.messages", "1000000"},
+                           {"batch.size", std::to_string(limits.request_bytes)},
+                           {"linger.ms", "1000"},
+                           {"transactional.id", fmt::format("teamskill.{}", pool)}},
                  .customise = [&](rd_kafka_conf_t* conf) {
                    rd_kafka_conf_interceptor_add_on_new(conf, "teamskill", intercept,
                                                         &writer->commit_requests_);
@@ -92,17 +108,11 @@ Attempt<LogEnds> TransactionWriter::commit(const Transaction& transaction) {
   if (const Owned<rd_kafka_error_t> error{rd_kafka_begin_transaction(producer_->client().get())}) {
     return fault_of("begin a transaction", *error);
   }
-  // One record of each topic goes first, so that a single request adds them all to the transaction.
-  for (const bool first : {true, false}) {
-    for (std::size_t i = 0; i < topic_suffixes.size(); ++i) {
-      const std::span<const Record> records = transaction.records[i];
-      if (!records.empty()) {
-        TEAMSKILL_TRY(send(static_cast<Topic>(i), first ? records.first(1) : records.subspan(1),
-                           !first || records.size() == 1));
-      }
-    }
+  TEAMSKILL_TRY(send_in_rounds(transaction));
+  if (const Owned<rd_kafka_error_t> error{
+          rd_kafka_commit_transaction(producer_->client().get(), request_timeout.count())}) {
+    return fault_of("commit", *error);
   }
-  TEAMSKILL_TRY(finish());
 
   // librdkafka resends a commit after a dropped connection. The first copy may still be on its
   // way, and would end the next transaction half written, unless that has a new epoch.
@@ -110,6 +120,33 @@ Attempt<LogEnds> TransactionWriter::commit(const Transaction& transaction) {
     return passing_fault(fmt::format("a commit of {} had to be sent again", pool_));
   }
   return LogEnds{journal_end_, names_end_};
+}
+
+// librdkafka keeps one request in flight for each partition, and spins on a core for as long as
+// more records are due. So nothing is due before a flush, and each flush has one request for each.
+Attempt<> TransactionWriter::send_in_rounds(const Transaction& transaction) {
+  std::array<std::span<const Record>, topic_suffixes.size()> unsent;
+  std::ranges::copy(transaction.records, unsent.begin());
+  for (bool first_round = true;; first_round = false) {
+    // One record of each topic leads, so that a single request adds them all to the transaction.
+    std::array<std::size_t, topic_suffixes.size()> queued{};
+    for (std::size_t i = 0; first_round && i < unsent.size(); ++i) {
+      queued[i] = std::min<std::size_t>(unsent[i].size(), 1);
+      TEAMSKILL_TRY(send(static_cast<Topic>(i), unsent[i].first(queued[i]), unsent[i].size() == 1));
+    }
+    for (std::size_t i = 0; i < unsent.size(); ++i) {
+      const std::size_t count = count_fitting(unsent[i], limits_.request_bytes);
+      TEAMSKILL_TRY(send(static_cast<Topic>(i), unsent[i].first(count).subspan(queued[i]),
+                         count == unsent[i].size()));
+      unsent[i] = unsent[i].subspan(count);
+    }
+    if (std::ranges::all_of(unsent, &std::span<const Record>::empty)) {
+      return done;  // The commit flushes the last round.
+    }
+    if (const Status flushed = producer_->flush(request_timeout); !flushed) {
+      return fault_of(flushed.error());
+    }
+  }
 }
 
 Attempt<> TransactionWriter::send(Topic topic, std::span<const Record> records, bool ends_topic) {
@@ -132,22 +169,6 @@ Attempt<> TransactionWriter::send(Topic topic, std::span<const Record> records, 
     }
   }
   return done;
-}
-
-// A commit that times out is resumed for as long as the broker keeps taking records.
-Attempt<> TransactionWriter::finish() {
-  rd_kafka_t* client = producer_->client().get();
-  for (int waiting = rd_kafka_outq_len(client);;) {
-    const Owned<rd_kafka_error_t> error(
-        rd_kafka_commit_transaction(client, request_timeout.count()));
-    if (!error) {
-      return done;
-    }
-    const int waited = std::exchange(waiting, rd_kafka_outq_len(client));
-    if (rd_kafka_error_is_retriable(error.get()) == 0 || waiting >= waited) {
-      return fault_of("commit", *error);
-    }
-  }
 }
 
 Fault TransactionWriter::fault_of(std::string_view action, const rd_kafka_error_t& error) const {

@@ -35,8 +35,9 @@ class TransactionWriter {
   Attempt<LogEnds> commit(const Transaction& transaction);
 
  private:
+  Attempt<> send_in_rounds(const Transaction& transaction);
   Attempt<> send(Topic topic, std::span<const Record> records, bool ends_topic);
-  Attempt<> finish();
+
   Fault fault_of(std::string_view action, const rd_kafka_error_t& error) const;
   Fault fault_of(const Error& error) const;
 
