@@ -35,6 +35,8 @@ if(TEAMSKILL_LIBICONV)
 endif()
 
 teamskill_add_library(app)
+# httplib resolves names with getaddrinfo_a, which glibc before 2.34 keeps apart.
+target_link_libraries(teamskill_app PUBLIC anl)
 teamskill_embed_files(teamskill_app web report)
 target_compile_definitions(teamskill_app PUBLIC TEAMSKILL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(teamskill_app PUBLIC
