@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "app/command.h"
+#include "app/dry_run.h"
 #include "app/files.h"
 #include "app/input_options.h"
 #include "app/pool_options.h"
@@ -61,6 +62,7 @@ class RateCommand final : public Command {
     options.add({"--initial", &initial_path_, "Start from the player records in this file"});
     options.add({"--rated", &rated_path_, "Write each match's record to this file"});
     options.add({"--subgroups", &subgroups_path_, "Write the established subgroups to this file"});
+    options.add({"--dry-run", &dry_run_, "Show how the input is read, and each bad row; rate nothing"});
   }
 
   Status prepare() override {
@@ -79,6 +81,7 @@ class RateCommand final : public Command {
 
   Status run() override {
     const auto workers = make_workers(pool_options_.workers);
+    if (dry_run_) return dry_run(history_config_, pool_config_, *workers);
     auto history = History::open(history_config_, *workers);
     TEAMSKILL_TRY(history);
     TEAMSKILL_TRY(read_initial());
@@ -151,6 +154,7 @@ class RateCommand final : public Command {
   std::string initial_path_;
   std::string rated_path_;
   std::string subgroups_path_;
+  bool dry_run_ = false;
 
   HistoryConfig history_config_;
   PoolConfig pool_config_;
