@@ -40,7 +40,7 @@ class Arena : public Scenario {
     list.stats.clear();
     performances_.clear();
     for (std::uint16_t listed = 0; listed < shape_.teams; ++listed) {
-      const auto first_seat = static_cast<std::uint32_t>(list.seats.size());
+      const auto first_seat = static_cast<std::uint32_t>(listed * shape_.team_size);
       list.teams.push_back({.first_seat = first_seat, .size = shape_.team_size, .listed = listed});
     }
     contest(list);
