@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ratings/learners/learner.h"
+#include "ratings/learners/logistic_scale.h"
 #include "ratings/math/pairings.h"
 
 namespace teamskill {
@@ -15,7 +16,10 @@ inline Belief glicko_update(Belief belief, double weight, math::Correction games
 }
 
 // The variance that a member's volatility, its `extra`, adds in one rating period.
-[[nodiscard]] double period_variance(const Member& member) noexcept;
+inline double period_variance(const Member& member) {
+  const double points = member.extra * glicko2_scale;
+  return member.heads * points * points;
+}
 
 // The volatility after the period. `tau` limits how fast it changes.
 [[nodiscard]] double next_volatility(const Member& member, math::Correction games,

@@ -16,6 +16,8 @@ struct Level {
   std::size_t size = 0;
   std::size_t begin = 0;
   std::size_t end = 0;
+
+  double heads() const { return static_cast<int>(size); }
 };
 
 // C(n, k), for the teams that have subgroups smaller than themselves.
@@ -45,9 +47,9 @@ void write_player(const Member& member, PlayerState& player) {
 }
 
 template <typename Learner>
-Member read_subgroup(const Learner& learner, const SubgroupState& subgroup, double heads,
+Member read_subgroup(const Learner& learner, const SubgroupState& subgroup, const Level& level,
                      TimeMs at) {
-  Member member{.belief = subgroup.belief, .heads = heads, .extra = subgroup.extra};
+  Member member{.belief = subgroup.belief, .heads = level.heads(), .extra = subgroup.extra};
   learner.age(member, idle_ms(subgroup.last_played, at));
   return member;
 }
@@ -104,33 +106,22 @@ class Lineup {
     return count;
   }
 
-  // The average of its members' weights, so that every level has the same ratio between teams.
-  double weight(const Level& level, std::size_t index) const {
-    if (full_play_) return 1;
-    double total = 0;
-    for_each_seat(index, [&](std::size_t seat) { total += seats_[seat].weight; });
-    return total / static_cast<double>(level.size);
-  }
-
-  // The subgroup as the match finds it, which for a new one is its start.
-  template <typename Learner>
-  Member subgroup(const Learner& learner, bool from_members, const Level& level,
-                  std::size_t index) const {
-    const auto heads = static_cast<double>(level.size);
-    if (has_history(index)) return read_subgroup(learner, state(index), heads, time_);
-    Member member{.belief = {}, .heads = heads, .extra = learner.first_extra()};
-    if (from_members) {
-      for_each_seat(index, [&](std::size_t seat) {
-        const Belief part = read_player(learner, player(seat), time_).belief;
-        member.belief = {member.belief.mean + part.mean, member.belief.variance + part.variance};
-      });
-    } else {
-      member.belief = {heads * learner.mu, heads * learner.sigma * learner.sigma};
+  // Calls `visit(index, weight)`. The weight is `share` times the average of the members', so that
+  // every level has the same ratio between teams.
+  template <typename Visit>
+  void for_each_subgroup(const Level& level, double share, Visit visit) const {
+    if (full_play_ && share == 1) [[likely]] {
+      // A constant, so that the multiplications compile away.
+      for (std::size_t index = level.begin; index < level.end; ++index) visit(index, 1.0);
+      return;
     }
-    return member;
+    for (std::size_t index = level.begin; index < level.end; ++index) {
+      double total = 0;
+      for_each_seat(index, [&](std::size_t seat) { total += seats_[seat].weight; });
+      visit(index, share * (total / level.heads()));
+    }
   }
 
- private:
   template <typename Visit>
   void for_each_seat(std::size_t index, Visit visit) const {
     MemberMask mask = masks()[index];
@@ -141,6 +132,7 @@ class Lineup {
     for (; mask != 0; mask &= mask - 1) visit(static_cast<std::size_t>(std::countr_zero(mask)));
   }
 
+ private:
   std::span<const Seat> seats_;
   PlayerState* const* players_;
   TeamSubgroups subgroups_;

@@ -31,8 +31,8 @@ class MatchScale {
     return learner_.performance(
         {.mean = sum.mean * scale,
          .variance = sum.variance * scale,
-         .presence = std::max(presence_min, sum.presence * scale),
-         .presence_square = std::max(presence_min, sum.presence_square * scale),
+         .presence = sum.presence * scale + presence_min,
+         .presence_square = sum.presence_square * scale + presence_min,
          .heads = sum.heads * scale});
   }
 

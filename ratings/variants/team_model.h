@@ -9,6 +9,7 @@
 #include "ratings/registry.h"
 #include "ratings/variants/lineup.h"
 #include "ratings/variants/match_scale.h"
+#include "ratings/variants/subgroup_start.h"
 #include "ratings/variants/team_skill.h"
 #include "ratings/variants/variant.h"
 #include "ratings/variants/workspace.h"
@@ -163,15 +164,16 @@ class TeamModel final : public Model {
     for (std::size_t team = 0; team < teams.size(); ++team) {
       const Lineup lineup(block, match, match.first_team + team);
       if (team == 0) performances = space.add_contests(lineup.level_count(), match.team_count);
+      const SubgroupStart start(learner, variant_, lineup);
       std::size_t slot = team;
       lineup.for_each_level([&](const Level& level) {
         const double share = level_share(level, teams[team].size, smallest);
-        TeamSum sum{.heads = share * static_cast<double>(level.size * (level.end - level.begin))};
-        for (std::size_t index = level.begin; index < level.end; ++index) {
-          const Member member = lineup.subgroup(learner, variant_.start_from_members, level, index);
-          if (!lineup.has_history(index)) write_subgroup<Learner>(member, lineup.state(index));
-          sum.add(member, share * lineup.weight(level, index));
-        }
+        TeamSum sum{.heads = share * level.heads() * static_cast<int>(level.end - level.begin)};
+        lineup.for_each_subgroup(level, share, [&](std::size_t index, double weight) {
+          SubgroupState& state = lineup.state(index);
+          if (!lineup.has_history(index)) write_subgroup<Learner>(start.member(level, index), state);
+          sum.add(read_subgroup(learner, state, level, match.time), weight);
+        });
         performances[slot] = scale.played(sum, teams[team]);
         slot += teams.size();
       });
@@ -191,12 +193,11 @@ class TeamModel final : public Model {
       lineup.for_each_level([&](const Level& level) {
         const double share = level_share(level, teams[team].size, smallest);
         const math::Correction correction = corrections[slot];
-        for (std::size_t index = level.begin; index < level.end; ++index) {
-          SubgroupState& state = lineup.state(index);
-          Member member = read_subgroup(learner, state, static_cast<double>(level.size), match.time);
-          learner.update(member, share * lineup.weight(level, index), correction);
-          write_subgroup<Learner>(member, state);
-        }
+        lineup.for_each_subgroup(level, share, [&](std::size_t index, double weight) {
+          Member member = read_subgroup(learner, lineup.state(index), level, match.time);
+          learner.update(member, weight, correction);
+          write_subgroup<Learner>(member, lineup.state(index));
+        });
         slot += teams.size();
         ++used;
       });

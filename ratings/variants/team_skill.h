@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "ratings/variants/lineup.h"
+#include "ratings/variants/subgroup_start.h"
 #include "ratings/variants/variant.h"
 
 namespace teamskill {
@@ -29,10 +30,15 @@ class TeamSkill {
   // The paper's recursion treats all subsets alike, so it reduces to one over the levels.
   Belief blend_of_levels() const {
     Belief skill = {players_.mean, players_.variance};
+    const SubgroupStart start(learner_, variant_, lineup_);
     lineup_.for_each_level([&](const Level& level) {
       const bool blended = variant_.kind == Variant::Kind::allk;
       if (!blended && level.end < lineup_.masks().size()) return;
-      const std::optional<Belief> own = estimate(level, [](std::size_t /*index*/) { return true; });
+      TeamSum sum;
+      lineup_.for_each_subgroup(level, 1, [&](std::size_t index, double weight) {
+        sum.add(lineup_.has_history(index) ? rated(level, index) : start.member(level, index), weight);
+      });
+      const std::optional<Belief> own = at_team_scale(sum);
       if (!own) return;
       const double share = blended ? variant_.own_share(level.size) : 1;
       skill = {share * own->mean + (1 - share) * skill.mean,
@@ -52,23 +58,19 @@ class TeamSkill {
     };
     count(at_team_scale(largest_only ? players_without_partners() : players_));
     lineup_.for_each_level([&](const Level& level) {
-      count(estimate(level, [&](std::size_t index) {
-        return lineup_.has_history(index) && !(largest_only && is_inside_history(level, index));
-      }));
+      TeamSum sum;
+      lineup_.for_each_subgroup(level, 1, [&](std::size_t index, double weight) {
+        if (!lineup_.has_history(index) || (largest_only && is_inside_history(level, index))) return;
+        sum.add(rated(level, index), weight);
+      });
+      count(at_team_scale(sum));
     });
     if (levels == 0) return {players_.mean, players_.variance};
     return {total.mean / levels, total.variance / levels};
   }
 
-  template <typename Filter>
-  std::optional<Belief> estimate(const Level& level, Filter counts) const {
-    TeamSum sum;
-    for (std::size_t index = level.begin; index < level.end; ++index) {
-      if (!counts(index)) continue;
-      sum.add(lineup_.subgroup(learner_, variant_.start_from_members, level, index),
-              lineup_.weight(level, index));
-    }
-    return at_team_scale(sum);
+  Member rated(const Level& level, std::size_t index) const {
+    return read_subgroup(learner_, lineup_.state(index), level, lineup_.time());
   }
 
   // With full weights, K / k times the members' average. Nothing if none of them played.
