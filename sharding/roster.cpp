@@ -20,8 +20,7 @@ namespace teamskill {
 namespace {
 
 constexpr std::size_t stripe_count = 16;
-// How many seats ahead a fetch starts: enough to cover a trip to memory.
-constexpr std::size_t fetch_ahead = 32;
+constexpr std::size_t group_names = 256;  // Fetched together; they must stay in the nearest cache.
 
 // Users choose their names, so the hash is seeded to keep them from choosing collisions.
 const std::uint64_t hash_seed = std::random_device()();
@@ -39,6 +38,18 @@ struct NameRow {
     return data;
   }
   std::string_view text() { return {data(), size}; }
+
+  // memcmp reads a whole vector, and so would wait for the cache line after the row.
+  bool holds(const PlayerName& name) {
+    if (name.size != size) return false;
+    if (size < 4 || is_long()) return text() == name.text();
+    const auto same = [&](std::size_t at, auto width) {
+      return std::memcmp(bytes.data() + at, name.data + at, sizeof width) == 0;
+    };
+    if (size < 8) return same(0, std::uint32_t{}) && same(size - 4, std::uint32_t{});
+    return same(0, std::uint64_t{}) && same(size / 2 - 4, std::uint64_t{}) &&
+           same(size - 8, std::uint64_t{});
+  }
 };
 
 // The lock is shared to search the index and exclusive to grow it or erase from it. Inserting needs
@@ -75,15 +86,12 @@ struct Roster::Tables {
   PlayerNumber find(const PlayerName& name) {
     static_assert(TagIndex::absent == unnumbered_player);
     return stripe(name).index.find(
-        name.hash, [&](PlayerNumber player) { return rows[player].text() == name.text(); });
+        name.hash, [&](PlayerNumber player) { return rows[player].holds(name); });
   }
 
-  // The likely player, from the index alone, with their row on its way.
+  // The likely player, from the index alone.
   PlayerNumber guess(const PlayerName& name) {
-    return stripe(name).index.find(name.hash, [&](PlayerNumber player) {
-      prefetch(&rows[player], sizeof(NameRow));
-      return true;
-    });
+    return stripe(name).index.find(name.hash, [](PlayerNumber /*player*/) { return true; });
   }
 
   PlayerNumber add(const PlayerName& name) {
@@ -119,24 +127,23 @@ struct Roster::Tables {
 Roster::Roster() : tables_(std::make_unique<Tables>()) {}
 Roster::~Roster() = default;
 
-// A look-up is two dependent cache misses, slot then row, so three seats are in progress at once.
+// A look-up is two dependent cache misses: slot, then row. Each gets a tight loop of its own, since
+// a core overlaps only the misses that are close together in the code.
 void Roster::look_up(std::span<const PlayerName> names, std::span<Seat> seats) const {
   Tables& tables = *tables_;
   const auto locks = lock_all<std::shared_lock<std::shared_mutex>>(tables.stripes);
-  std::array<PlayerNumber, 2 * fetch_ahead> guesses{};
-  // An index before the first seat wraps around, and so is past the last.
-  const auto wanted = [&](std::size_t i) {
-    return i < seats.size() && seats[i].player == unnumbered_player;
-  };
-  for (std::size_t lead = 0; lead < seats.size() + 2 * fetch_ahead; ++lead) {
-    if (wanted(lead)) tables.prefetch_slot(names[lead]);
-    if (const std::size_t i = lead - fetch_ahead; wanted(i)) {
-      guesses[i % guesses.size()] = tables.guess(names[i]);
+  std::array<PlayerNumber, group_names> guesses{};
+  for (std::size_t first = 0; first < seats.size(); first += group_names) {
+    const auto group = names.subspan(first, std::min(group_names, seats.size() - first));
+    for (const PlayerName& name : group) tables.prefetch_slot(name);
+    for (std::size_t i = 0; i < group.size(); ++i) guesses[i] = tables.guess(group[i]);
+    for (const PlayerNumber guess : std::span(guesses).first(group.size())) {
+      if (guess != unnumbered_player) prefetch(&tables.rows[guess], sizeof(NameRow));
     }
-    if (const std::size_t i = lead - 2 * fetch_ahead; wanted(i)) {
-      const PlayerNumber guess = guesses[i % guesses.size()];
-      if (guess == unnumbered_player) continue;
-      seats[i].player = tables.rows[guess].text() == names[i].text() ? guess : tables.find(names[i]);
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      PlayerNumber& player = seats[first + i].player;
+      if (player != unnumbered_player || guesses[i] == unnumbered_player) continue;
+      player = tables.rows[guesses[i]].holds(group[i]) ? guesses[i] : tables.find(group[i]);
     }
   }
 }
@@ -166,10 +173,12 @@ std::size_t Roster::memory_bytes() const {
 }
 
 void Roster::enroll(std::span<const PlayerName> names, MatchList& list) {
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (list.seats[i].player == unnumbered_player) tables_->prefetch_slot(names[i]);
+  }
   for (const Match& match : list.matches) {
     for (std::size_t i = match.first_seat; i < match.first_seat + match.seat_count; ++i) {
       if (list.seats[i].player != unnumbered_player) continue;
-      if (i + fetch_ahead < names.size()) tables_->prefetch_slot(names[i + fetch_ahead]);
       TEAMSKILL_CHECK(names[i].size > 0);
       list.seats[i].player = tables_->find_or_add(names[i]);
     }
@@ -182,7 +191,7 @@ PlayerNumber Roster::enroll(std::string_view name) {
 }
 
 bool Roster::append(std::span<const std::string_view> names) {
-  std::array<PlayerName, fetch_ahead> group;
+  std::array<PlayerName, group_names> group;
   for (std::size_t first = 0; first < names.size(); first += group.size()) {
     const std::size_t count = std::min(group.size(), names.size() - first);
     for (std::size_t i = 0; i < count; ++i) {

@@ -65,10 +65,7 @@ void SubgroupTable::list_teams(const MatchList& list, std::span<const std::uint3
       subgroups += count;
       if (work.hashes.size() < subgroups) work.hashes.resize(subgroups);
       for (std::size_t i = 0; i < leading_subgroups(team.size); ++i) {
-        const std::uint64_t hash = work.key(added, i).hash();
-        work.hashes[added.first_subgroup + i] = hash;
-        established.prefetch(hash);
-        one_offs.prefetch(hash);
+        work.hashes[added.first_subgroup + i] = work.key(added, i).hash();
       }
     }
   }
@@ -103,6 +100,9 @@ void SubgroupTable::find(const MatchList& list, std::span<const std::uint32_t> m
                          const SubgroupRule& rule, const SubgroupHorizon& horizon,
                          SubgroupWork& work, TeamSubgroups* by_team) const {
   list_teams(list, matches, rule, work, by_team);
+  for (const TeamWork& team : work.teams) {
+    prefetch(std::span(work.hashes).subspan(team.first_subgroup, leading_subgroups(team.size)));
+  }
   for (TeamWork& team : work.teams) {
     by_team[team.team].states = &work.states[team.first_subgroup];
     for (std::size_t i = 0; i < leading_subgroups(team.size); ++i) {
@@ -110,10 +110,11 @@ void SubgroupTable::find(const MatchList& list, std::span<const std::uint32_t> m
     }
     if (team.strangers) continue;
     for (std::size_t i = leading_subgroups(team.size); i < team.masks.size(); ++i) {
-      const std::uint64_t hash = work.hashes[team.first_subgroup + i] = work.key(team, i).hash();
-      established.prefetch(hash);
-      one_offs.prefetch(hash);
+      work.hashes[team.first_subgroup + i] = work.key(team, i).hash();
     }
+    prefetch(std::span(work.hashes)
+                 .subspan(team.first_subgroup, team.masks.size())
+                 .subspan(leading_subgroups(team.size)));
   }
   for (TeamWork& team : work.teams) {
     if (!team.strangers) {

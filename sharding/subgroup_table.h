@@ -80,6 +80,13 @@ class SubgroupTable {
  private:
   using TeamWork = SubgroupWork::TeamWork;
 
+  // Always inlined, as GCC drops a call to a function that only prefetches.
+  [[gnu::always_inline]] void prefetch(std::span<const std::uint64_t> hashes) const {
+    for (const std::uint64_t hash : hashes) {
+      established.prefetch(hash);
+      one_offs.prefetch(hash);
+    }
+  }
   void list_teams(const MatchList& list, std::span<const std::uint32_t> matches,
                   const SubgroupRule& rule, SubgroupWork& work, TeamSubgroups* by_team) const;
   bool find_subgroup(SubgroupWork& work, const TeamWork& team, std::size_t subgroup,

@@ -15,6 +15,12 @@ void Waves::schedule(const MatchList& list, std::size_t begin, std::size_t end) 
     std::fill_n(marks, mark_count, 0);
     last_wave_ = 0;
   }
+  // Each match waits for the marks of the one before, so a miss in that loop would overlap nothing.
+  for (std::size_t match = begin; match < end; ++match) {
+    for (const Seat& seat : list.seats_of(list.matches[match])) {
+      __builtin_prefetch(&marks[seat.player % mark_count]);
+    }
+  }
   const Mark earlier = last_wave_;
   Mark last = earlier;
   wave_of_.resize(end - begin);

@@ -29,7 +29,7 @@ class Waves {
   using Mark = std::uint16_t;
   // Players share marks, so that the table stays in cache however many there are. Sharing can only
   // put a match in a later wave than it needed.
-  static constexpr std::size_t mark_count = std::size_t{1} << 17;
+  static constexpr std::size_t mark_count = std::size_t{1} << 16;
 
   Pages marks_{mark_count * sizeof(Mark)};  // The last wave that holds the player.
   Mark last_wave_ = 0;  // Wave numbers run on between calls, which saves clearing the marks.

@@ -7,7 +7,7 @@ namespace teamskill {
 namespace {
 
 constexpr std::uint64_t index_keys_min = 4096;
-constexpr Seq fetch_ahead = 16;
+constexpr Seq group_keys = 256;
 
 bool id_before(const MatchKey& a, const MatchKey& b) {
   return std::tie(a.id_low, a.id_high) < std::tie(b.id_low, b.id_high);
@@ -37,9 +37,12 @@ void MatchWindow::slide_to(Seq end) {
 void MatchWindow::rebuild_index() {
   const std::uint64_t held = keys_.end - keys_.begin;
   index_.reset(std::min(size_, std::max(index_keys_min, 4 * held)), keys_.begin);
-  for (Seq seq = keys_.begin; seq < keys_.end; ++seq) {
-    if (seq + fetch_ahead < keys_.end) prefetch(keys_.by_seq[seq + fetch_ahead]);
-    if (keys_.by_seq[seq].has_id()) index_.insert(keys_.by_seq[seq].id_low, seq);
+  for (Seq first = keys_.begin; first < keys_.end; first += group_keys) {
+    const Seq end = std::min(keys_.end, first + group_keys);
+    for (Seq seq = first; seq < end; ++seq) prefetch(keys_.by_seq[seq]);
+    for (Seq seq = first; seq < end; ++seq) {
+      if (keys_.by_seq[seq].has_id()) index_.insert(keys_.by_seq[seq].id_low, seq);
+    }
   }
 }
 

@@ -8,7 +8,6 @@ namespace teamskill {
 namespace {
 
 constexpr std::uint32_t format_version = 1;
-constexpr std::size_t fetch_ahead = 16;
 
 // A time that is absent or wild gives way to the arrival, or in a file to the previous match's.
 TimeMs effective_time(TimeMs own, TimeMs arrival, TimeMs previous, TimeMs now) {
@@ -165,8 +164,8 @@ void Pool::accept_matches(Batch& batch, TimeMs now) {
   std::vector<Match>& matches = batch.list.matches;
   std::size_t kept = 0;
   const auto lock = window_->lock();
+  for (const MatchOrigin& origin : batch.origins) window_->prefetch(origin.key);
   for (std::size_t i = 0; i < matches.size(); ++i) {
-    if (i + fetch_ahead < matches.size()) window_->prefetch(batch.origins[i + fetch_ahead].key);
     const MatchOrigin& origin = batch.origins[i];
     if (is_repeat(origin, batch)) continue;
     Match& match = matches[i];
