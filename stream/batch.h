@@ -70,6 +70,7 @@ struct Rejection {
 struct Duplicate {
   std::uint32_t event = 0;
   Seq seq = 0;  // Of the match that it repeats.
+  std::string_view id{};
 };
 
 struct PoolSnapshot;

@@ -150,7 +150,7 @@ bool Pool::is_repeat(const MatchOrigin& origin, Batch& batch) const {
   const std::optional<Seq> earlier = window_->find(origin.key);
   if (!earlier) return false;
   if (window_->keys().by_seq[*earlier].content == origin.key.content) {
-    batch.duplicates.push_back({origin.event, *earlier});
+    batch.duplicates.push_back({origin.event, *earlier, origin.id});
   } else {
     batch.rejections.push_back({origin.event, "conflict",
                                 "match " + std::to_string(*earlier) +

@@ -13,22 +13,31 @@
 #include "stream/service/fate.h"
 #include "stream/service/pool_observer.h"
 #include "stream/service/pool_settings.h"
+#include "stream/service/pool_status.h"
 #include "stream/storage/disk.h"
 #include "stream/storage/transport.h"
 
 namespace teamskill {
 
-struct PoolStatus {
-  PoolState state = PoolState::loading;
-  std::string trouble;  // Why it is stalled or stopped, or still loading.
-  std::string holder;   // Where the owner is, if that is another process and it is known.
+struct Rules;
+
+struct SeasonSummary {
+  std::string name;
+  TimeMs closed = no_time;
+  Seq seq = 0;
+  std::uint64_t players = 0;
+};
+
+struct SeasonPage {
+  SeasonSummary season;
+  std::vector<std::string> players;  // Their records as JSON, best first, with `rank`.
 };
 
 class LivePool {
  public:
   // `disk` keeps the checkpoints. With no `transport` the pool is embedded: the journal is on the
   // disk too, and events come through `submit`.
-  LivePool(std::string name, PoolSettings settings, std::shared_ptr<Disk> disk,
+  LivePool(std::string name, PoolSettings settings, const Rules& rules, std::shared_ptr<Disk> disk,
            std::unique_ptr<Transport> transport);
   ~LivePool();
 
@@ -49,6 +58,11 @@ class LivePool {
   PoolProbe& probe();
   // The latest committed state; null while the pool is not held or not yet loaded.
   std::shared_ptr<const PoolSnapshot> snapshot() const;
+
+  // The closed seasons, oldest first. An erased player leaves a gap in a table's ranks.
+  std::vector<SeasonSummary> seasons() const;
+  Result<SeasonPage, Refusal> season_table(std::string_view name, std::size_t offset,
+                                           std::size_t limit) const;
 
   // Returns each event's fate once all are durable, rated and visible to reads and observers.
   // Calls made at the same time share a commit. After an `unavailable` refusal the events may yet

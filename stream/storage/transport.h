@@ -87,6 +87,8 @@ class Transport {
   virtual Attempt<> read_input(Batch& batch) = 0;
   // Returns when there may be input, on `wake`, or after `timeout`.
   virtual void wait_for_input(std::chrono::milliseconds timeout) = 0;
+  // The next offset of every partition, past any transaction markers that follow what was read.
+  virtual std::vector<Place> input_reached() = 0;
   // How many events have not been read yet, as far as is known without asking.
   virtual std::uint64_t unread_input() = 0;
   // Any thread may call it. With nobody waiting, it cuts the next wait short.
