@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "stream/kafka/client.h"
-#include "stream/kafka/signal.h"
+#include "stream/service/signal.h"
 #include "stream/storage/transport.h"
 
 namespace teamskill {

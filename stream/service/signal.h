@@ -3,6 +3,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
+#include <utility>
 
 namespace teamskill {
 
@@ -17,10 +18,11 @@ class Signal {
     changed_.notify_one();
   }
 
-  void wait(std::chrono::milliseconds timeout) {
+  // False if the time ran out first.
+  bool wait(std::chrono::milliseconds timeout) {
     std::unique_lock lock(mutex_);
     changed_.wait_for(lock, timeout, [this] { return raised_; });
-    raised_ = false;
+    return std::exchange(raised_, false);
   }
 
  private:
