@@ -53,7 +53,7 @@ state=$(mktemp -d)
 trap stop_demo EXIT
 trap exit INT TERM
 
-stream=(build/teamskill generate --players 2000 --seed 1 --matches)
+stream=(build/teamskill generate --players 2000 --seed 1 --endless)
 source_options=() sink_options=(--url "$url")
 if $with_kafka; then
   broker_port=$(free_ports 19092 2)
@@ -61,7 +61,7 @@ if $with_kafka; then
   source_options=(--brokers "127.0.0.1:$broker_port" --topic matches)
   sink_options=("${source_options[@]}")
   # This creates the topic. The stream repeats the match, which is then counted as a duplicate.
-  "${stream[@]}" 1 | build/teamskill replay - "${sink_options[@]}" --no-wait >/dev/null
+  build/teamskill replay - "${sink_options[@]}" --no-wait >/dev/null < <("${stream[@]}" | head -n 1)
 fi
 
 build/teamskill serve --state "$state" --listen "127.0.0.1:$port" "${source_options[@]}" &
@@ -72,5 +72,6 @@ until curl --silent --fail --noproxy '*' --output /dev/null "$url/readyz"; do
 done
 
 printf '\n  Open %s\n  Ctrl-C stops the demo.\n\n' "$url"
-build/teamskill replay - "${sink_options[@]}" --rate "$rate" < <("${stream[@]}" 10000000) &
+build/teamskill replay - "${sink_options[@]}" --rate "$rate" --order given --interval 10 \
+  < <("${stream[@]}") &
 wait -n

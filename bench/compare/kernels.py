@@ -24,8 +24,8 @@ def peer_rate(teams: int, team_size: int) -> float:
 
 def rows(plan: Plan) -> Iterator[Row]:
     for work, benchmark, teams, team_size, target in [
-        ("Two-team update", "two_team.*4v4", 2, 4, 4),
-        ("8-player free-for-all update", "free_for_all.*8", 8, 1, 8),
+        ("Two-team update", "^two_team_update/4v4$", 2, 4, 4),
+        ("8-player free-for-all update", "^free_for_all_update/8$", 8, 1, 8),
     ]:
         contenders = partial(our_rate, benchmark), partial(peer_rate, teams, team_size)
         ours, peer = medians(plan.runs, *contenders)

@@ -27,8 +27,11 @@ def fresh_broker() -> Iterator[str]:
     """Yields its address. No run inherits another's data, or the work of cleaning it."""
     port = free_port()
     options = "KAFKA_JVM_OPTIONS=-Xms1G -Xmx1G -XX:+UseParallelGC"
+    # The tests' broker cleans its logs eagerly. These are Kafka's own defaults.
+    cleaning = ["--set", "log.cleaner.backoff.ms=15000"]
+    cleaning += ["--set", "log.retention.check.interval.ms=300000"]
     try:
-        output_of("env", options, "./dev", "kafka", "start", "--port", port)
+        output_of("env", options, "./dev", "kafka", "start", "--port", port, *cleaning)
         yield f"127.0.0.1:{port}"
     finally:
         output_of("./dev", "kafka", "stop", "--port", port)
