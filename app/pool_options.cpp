@@ -17,22 +17,6 @@ Status check_at_most(std::string_view option, std::uint64_t value, std::uint64_t
   return Error{fmt::format("{} may be at most {}", option, most)};
 }
 
-Result<std::map<std::string, std::string>> collect_settings(const PoolOptions& options) {
-  std::map<std::string, std::string> settings;
-  for (const auto& [key, values] : options.parameters) {
-    if (values.size() != 1) return Error{fmt::format("[parameters] {} takes one value", key)};
-    settings[key] = values.front();
-  }
-  for (const std::string& setting : options.settings) {
-    const std::size_t equals = setting.find('=');
-    if (equals == std::string::npos) {
-      return Error{fmt::format("--set takes KEY=VALUE, not `{}`", setting)};
-    }
-    settings[setting.substr(0, equals)] = setting.substr(equals + 1);
-  }
-  return settings;
-}
-
 // Gives each model what it has of `wanted`. What none has goes to the first, which then refuses it.
 Status share_out(const ModelSpec& wanted, std::vector<ModelSpec>& specs) {
   ModelSpec unclaimed = wanted;
@@ -75,6 +59,22 @@ void PoolOptions::declare(Options& options, Models count) {
   options.tables["parameters"] = &parameters;
 }
 
+Result<std::map<std::string, std::string>> PoolOptions::given_settings() const {
+  std::map<std::string, std::string> given;
+  for (const auto& [key, values] : parameters) {
+    if (values.size() != 1) return Error{fmt::format("[parameters] {} takes one value", key)};
+    given[key] = values.front();
+  }
+  for (const std::string& setting : settings) {
+    const std::size_t equals = setting.find('=');
+    if (equals == std::string::npos) {
+      return Error{fmt::format("--set takes KEY=VALUE, not `{}`", setting)};
+    }
+    given[setting.substr(0, equals)] = setting.substr(equals + 1);
+  }
+  return given;
+}
+
 Result<PoolConfig> PoolOptions::config(const std::vector<std::string>& scored) const {
   TEAMSKILL_TRY(check_at_most("--workers", workers, workers_max));
   TEAMSKILL_TRY(check_at_most("--established-subgroups", limits.subgroups.established, subgroups_max));
@@ -83,7 +83,7 @@ Result<PoolConfig> PoolOptions::config(const std::vector<std::string>& scored) c
   if (model_count == Models::one && models.size() > 1) {
     return Error{"this command takes one --model; `backtest` compares several"};
   }
-  auto wanted = collect_settings(*this);
+  auto wanted = given_settings();
   TEAMSKILL_TRY(wanted);
 
   PoolConfig config = limits;

@@ -21,6 +21,9 @@ struct PoolOptions {
   Result<PoolConfig> config(const std::vector<std::string>& scored = {}) const;
 
   Models model_count = Models::one;
+  // The [parameters] table, and --set over it.
+  Result<std::map<std::string, std::string>> given_settings() const;
+
   std::vector<std::string> models;
   std::vector<std::string> settings;
   ConfigTable parameters;
