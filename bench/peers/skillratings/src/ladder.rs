@@ -1,4 +1,4 @@
-//! Look up, predict, update, store: for players, and optionally for every subgroup of each team.
+//! Look up, update, store: for players, and optionally for every subgroup of each team.
 
 use std::{hash::BuildHasher, hash::Hash, io};
 
@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use serde_json::json;
 use skillratings::{
     Outcomes,
-    trueskill::{TrueSkillConfig, TrueSkillRating, expected_score_two_teams, trueskill_two_teams},
+    trueskill::{TrueSkillConfig, TrueSkillRating, trueskill_two_teams},
 };
 use smallvec::SmallVec;
 
@@ -39,37 +39,11 @@ struct Side {
     ratings: Few<TrueSkillRating>,
 }
 
-/// AllK-EV: the mean, over the sizes that have history, of that size's estimate of the team.
-#[derive(Default)]
-struct Evidence {
-    mean: f64,
-    variance: f64,
-    levels: f64,
-}
-
-impl Evidence {
-    fn add_level(&mut self, known: &[TrueSkillRating], scale: f64) {
-        if known.is_empty() {
-            return;
-        }
-        let weight = scale / known.len() as f64;
-        self.mean += weight * known.iter().map(|r| r.rating).sum::<f64>();
-        self.variance += weight * known.iter().map(|r| r.uncertainty.powi(2)).sum::<f64>();
-        self.levels += 1.0;
-    }
-
-    fn team_rating(&self) -> [TrueSkillRating; 1] {
-        [(self.mean / self.levels, (self.variance / self.levels).sqrt()).into()]
-    }
-}
-
 pub struct Ladder {
     players: HashTable<Player>,
     subgroups: Option<HashTable<Subgroup>>,
     /// By size less one. A subgroup has the noise and drift of its members together.
     configs: [TrueSkillConfig; TEAM_SIZE_MAX],
-    loss: f64,
-    decided: u64,
 }
 
 fn hash(key: impl Hash) -> u64 {
@@ -90,8 +64,6 @@ impl Ladder {
             players: HashTable::new(),
             subgroups: with_subgroups.then(HashTable::new),
             configs: std::array::from_fn(config),
-            loss: 0.0,
-            decided: 0,
         }
     }
 
@@ -105,19 +77,11 @@ impl Ladder {
         // With room reserved, no bucket moves while the match holds it.
         self.players.reserve(first.players.len() + second.players.len(), |p| hash(p.name.as_str()));
         let teams = [self.find_players(&first.players), self.find_players(&second.players)];
-        let (a, b, config) = (&teams[0].ratings, &teams[1].ratings, self.configs[0]);
-
-        let (first_wins, second_wins) = if self.subgroups.is_some() {
-            self.rate_subgroups(&teams, outcome)
-        } else {
-            expected_score_two_teams(a, b, &config)
-        };
-        if outcome != Outcomes::DRAW {
-            self.loss -= if outcome == Outcomes::WIN { first_wins } else { second_wins }.ln();
-            self.decided += 1;
+        if self.subgroups.is_some() {
+            self.rate_subgroups(&teams, outcome);
         }
-
-        let after = trueskill_two_teams(a, b, &outcome, &config);
+        let after =
+            trueskill_two_teams(&teams[0].ratings, &teams[1].ratings, &outcome, &self.configs[0]);
         for (team, ratings) in teams.iter().zip([after.0, after.1]) {
             for (&bucket, rating) in team.buckets.iter().zip(ratings) {
                 self.players.get_bucket_mut(bucket).unwrap().rating = rating;
@@ -143,16 +107,14 @@ impl Ladder {
         side
     }
 
-    /// Plays the match once more for each subgroup size, and returns the prediction made before.
-    fn rate_subgroups(&mut self, teams: &[Side; 2], outcome: Outcomes) -> (f64, f64) {
+    /// Plays the match once more for each subgroup size.
+    fn rate_subgroups(&mut self, teams: &[Side; 2], outcome: Outcomes) {
         let team_size = teams[0].buckets.len();
         assert!(team_size <= TEAM_SIZE_MAX && teams[1].buckets.len() == team_size);
         let subgroups = self.subgroups.as_mut().unwrap();
         subgroups.reserve(2 << team_size, |s| hash(s.members));
 
-        let mut evidence: [Evidence; 2] = Default::default();
         let members = [0, 1].map(|team| {
-            evidence[team].add_level(&teams[team].ratings, team_size as f64);
             let rows = teams[team].buckets.iter().map(|&b| self.players.get_bucket(b).unwrap());
             let mut members: Few<_> = rows.map(|p| (p.number, p.rating)).collect();
             members.sort_unstable_by_key(|member| member.0);
@@ -160,11 +122,7 @@ impl Ladder {
         });
 
         for size in 2..=team_size {
-            let sides = [0, 1].map(|team| {
-                let (side, known) = find_subgroups(subgroups, &members[team], size);
-                evidence[team].add_level(&known, team_size as f64 / size as f64);
-                side
-            });
+            let sides = [0, 1].map(|team| find_subgroups(subgroups, &members[team], size));
             let config = &self.configs[size - 1];
             let after = trueskill_two_teams(&sides[0].ratings, &sides[1].ratings, &outcome, config);
             for (side, ratings) in sides.iter().zip([after.0, after.1]) {
@@ -173,12 +131,6 @@ impl Ladder {
                 }
             }
         }
-        let [a, b] = evidence.map(|team| team.team_rating());
-        expected_score_two_teams(&a, &b, &self.configs[team_size - 1])
-    }
-
-    pub fn log_loss(&self) -> f64 {
-        self.loss / self.decided as f64
     }
 
     pub fn write_leaders(&self, out: &mut impl io::Write) -> io::Result<()> {
@@ -209,14 +161,13 @@ impl Ladder {
     }
 }
 
-/// Returns a team's subgroups of one size, and the ratings of those that had played before. A new
-/// one starts at the sum of its members.
+/// A team's subgroups of one size. A new one starts at the sum of its members.
 fn find_subgroups(
     table: &mut HashTable<Subgroup>,
     team: &[(u32, TrueSkillRating)],
     size: usize,
-) -> (Side, Few<TrueSkillRating>) {
-    let (mut side, mut known) = (Side::default(), Few::new());
+) -> Side {
+    let mut side = Side::default();
     for mask in (0u32..1 << team.len()).filter(|mask| mask.count_ones() as usize == size) {
         let (mut members, mut mean, mut variance) = ([NOBODY; TEAM_SIZE_MAX], 0.0, 0.0);
         let chosen = team.iter().enumerate().filter(|(seat, _)| mask >> seat & 1 == 1);
@@ -227,10 +178,9 @@ fn find_subgroups(
         }
         let row = table
             .entry(hash(members), |s| s.members == members, |s| hash(s.members))
-            .and_modify(|s| known.push(s.rating))
             .or_insert_with(|| Subgroup { members, rating: (mean, f64::sqrt(variance)).into() });
         side.buckets.push(row.bucket_index());
         side.ratings.push(row.get().rating);
     }
-    (side, known)
+    side
 }

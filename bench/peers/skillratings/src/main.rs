@@ -22,7 +22,6 @@ fn rate(path: &str, flags: &[&str]) -> Result<(), Box<dyn Error>> {
     } else {
         ladder.write_leaders(&mut out)?;
     }
-    eprintln!("log loss {}", ladder.log_loss());
     Ok(())
 }
 
