@@ -31,6 +31,12 @@ bool is_missing(std::string_view cell) {
       [&](std::string_view word) { return same_ignoring_case(cell, word); });
 }
 
+NumberStyle number_style(const InputConfig& config, CsvDialect dialect) {
+  if (config.decimal_mark != 0) return {.decimal_mark = config.decimal_mark, .sure = true};
+  // Spreadsheets separate with semicolons where the comma is the decimal mark.
+  return {.decimal_mark = dialect.separator == ';' ? ',' : '.'};
+}
+
 std::vector<std::string_view>& cells_of_this_thread() {
   thread_local std::vector<std::string_view> cells;
   return cells;
@@ -42,12 +48,8 @@ std::vector<std::string_view>& cells_of_this_thread() {
 class CsvDecoder::RowReader {
  public:
   RowReader(const CsvDecoder& csv, MatchBuilder& builder, DateOrder order)
-      : csv_(csv), builder_(builder), draft_(builder.begin()), cells_(cells_of_this_thread()) {
-    const char given = csv.config_.decimal_mark;
-    // Spreadsheets separate with semicolons where the comma is the decimal mark.
-    const char likely = csv.dialect_.separator == ';' ? ',' : '.';
-    spelling_ = {{.decimal_mark = given != 0 ? given : likely, .sure = given != 0}, order};
-  }
+      : csv_(csv), builder_(builder), draft_(builder.draft()), cells_(cells_of_this_thread()),
+        spelling_{csv.config_, number_style(csv.config_, csv.dialect_), order} {}
 
   void decode(std::size_t event) {
     std::string_view text = builder_.batch().events[event].bytes;
@@ -64,8 +66,7 @@ class CsvDecoder::RowReader {
       while (status && !text.empty()) {
         const std::string_view row = take_csv_row(text, csv_.dialect_);
         if (csv_.is_filler(row)) continue;
-        draft_.add_player(draft_.teams.size());
-        draft_.teams.emplace_back();
+        draft_.add_player(0);
         status = read_row(row);
       }
     } else {
@@ -99,14 +100,14 @@ class CsvDecoder::RowReader {
       if (text.empty() || (!is_name(binding.field) && is_missing(text))) continue;
       if (binding.field == Field::players) {
         for_each_part(text, '|', [&, team = binding.team](std::string_view id) {
-          draft_.add_player(team).id = trimmed(id);
+          draft_.add_player(team, trimmed(id));
         });
       } else if (binding.field == Field::time) {
         if (draft_.time == no_time) TEAMSKILL_TRY(read_time(text));
       } else {
         const std::size_t team = std::min(binding.team, draft_.teams.size() - 1);
         const char* const expected =
-            draft_.set({binding.field, team, binding.name}, text, csv_.config_, spelling_);
+            draft_.set({binding.field, team, binding.name}, text, spelling_);
         if (expected != nullptr) return misfit(index, expected);
       }
     }

@@ -1,418 +1,98 @@
 #include "stream/formats/event_decoder.h"
 
-#include <fmt/core.h>
-#include <simdjson.h>
-
 #include <algorithm>
-#include <cstring>
+#include <array>
 #include <string>
 #include <utility>
 
-#include "stream/formats/json_plan.h"
-#include "stream/formats/match_builder.h"
+#include "stream/formats/event_parser.h"
 #include "stream/formats/reasons.h"
-#include "stream/formats/short_text.h"
 
 namespace teamskill {
 namespace {
 
-namespace json = simdjson::ondemand;
-
-static_assert(event_padding_bytes >= simdjson::SIMDJSON_PADDING);
-
-constexpr std::size_t depth_max = 64;
-
-enum class Kind : std::uint8_t { string, integer, fraction, boolean, null };
-
-struct Scalar {
-  std::string_view text;
-  Kind kind = Kind::null;
-};
-
-// simdjson checks only what it is asked to convert, and cannot convert a long integer. So numbers
-// stay text, which also keeps an integer id exact, and their grammar is checked here.
-bool classify_number(std::string_view text, Kind& kind) {
-  std::size_t at = text.starts_with('-') ? 1 : 0;
-  const auto take_digits = [&] {
-    const std::size_t from = at;
-    while (at < text.size() && is_digit(text[at])) ++at;
-    return at - from;
-  };
-  const auto take = [&](char one, char other) {
-    const bool found = at < text.size() && (text[at] == one || text[at] == other);
-    at += found;
-    return found;
-  };
-  const std::size_t whole = take_digits();
-  if (whole == 0 || (whole > 1 && text[at - whole] == '0')) return false;
-  kind = at == text.size() ? Kind::integer : Kind::fraction;
-  if (take('.', '.') && take_digits() == 0) return false;
-  if (take('e', 'E')) {
-    take('+', '-');
-    if (take_digits() == 0) return false;
-  }
-  return at == text.size();
-}
-
-// Reads events into drafts along a plan. A method returns false only for broken JSON. Any other
-// fault is noted and the walk goes on, to find the match's id and any breakage further on.
-class EventWalker {
+// Reads a run of events, each by a known shape if it has one and otherwise in full.
+class EventReader {
  public:
-  EventWalker(const JsonPlan& plan, const InputConfig& config, MatchBuilder& builder)
+  EventReader(const JsonPlan& plan, const InputConfig& config, MatchBuilder& builder)
       : plan_(plan),
-        config_(config),
-        spelling_{.numbers = {}, .date_order = config.date_order},
+        spelling_{.config = config, .numbers = {}, .date_order = config.date_order},
         builder_(builder),
-        draft_(builder.begin()),
-        parser_(parser_of_this_thread()) {}
+        memory_(Memory::of_this_thread()) {}
 
-  void decode(std::size_t event) {
-    const std::string_view bytes = builder_.batch().events[event].bytes;
-    plan_.layout.begin(builder_.begin());
-    if (bytes.size() > event_bytes_max) {
-      return builder_.reject(event, reason::oversized, "the event is over the limit of 1 MiB");
-    }
-    fault_.clear();
-    teams_node_ = players_node_ = nullptr;
-    depth_ = 0;
-    error_ = simdjson::TAPE_ERROR;
-    if (!walk_event(bytes)) {
-      if (depth_ > depth_max) {
-        return builder_.reject(event, reason::oversized,
-                               fmt::format("the event nests deeper than {} levels", depth_max));
+  void read(std::size_t first, std::size_t last) {
+    for (std::size_t event = first; event < last; ++event) {
+      const std::string_view bytes = builder_.batch().events[event].bytes;
+      if (bytes.size() > event_bytes_max) {
+        builder_.begin();
+        builder_.reject(event, reason::oversized, "the event is over the limit of 1 MiB");
+        continue;
       }
-      return builder_.reject(event, reason::malformed, describe_breakage(bytes));
+      const char* const text = padded(bytes);
+      if (read_by_shape(bytes, text) || read_in_full(event, text, event + 1 < last)) {
+        builder_.finish(event);
+      }
     }
-    if (!fault_.empty()) return builder_.reject(event, reason::invalid, fault_);
-    builder_.finish(event);
   }
 
  private:
-  static json::parser& parser_of_this_thread() {
-    thread_local json::parser parser;
-    return parser;
-  }
+  static constexpr std::size_t shapes_max = 4;
 
-  std::string describe_breakage(std::string_view bytes) const {
-    switch (error_) {
-      case simdjson::EMPTY:
-        return "the event is empty";
-      case simdjson::UTF8_ERROR:
-        return "the event is not valid UTF-8";
-      case simdjson::TRAILING_CONTENT:
-        return "not valid JSON: more follows the event's closing brace";
-      case simdjson::INCORRECT_TYPE:
-        return fmt::format("an event must be a JSON object, not {}", in_quotes(bytes));
-      case simdjson::UNCLOSED_STRING:
-      case simdjson::INCOMPLETE_ARRAY_OR_OBJECT:
-        return "not valid JSON: it is cut short, or a quote or bracket is unmatched";
-      case simdjson::UNESCAPED_CHARS:
-      case simdjson::STRING_ERROR:
-        return "not valid JSON: a string holds a control character or a bad escape";
-      default:
-        return fmt::format("not valid JSON near {}",
-                           in_quotes(bytes.substr(static_cast<std::size_t>(latest_ - parsed_))));
+  struct Memory {
+    static Memory& of_this_thread() {
+      thread_local Memory memory;
+      return memory;
     }
+    std::string padded;
+    std::array<EventShape, shapes_max> shapes;  // The latest to be used first.
+  };
+
+  const char* padded(std::string_view bytes) {
+    if (builder_.batch().events_padded) return bytes.data();
+    std::string& copy = memory_.padded;
+    if (copy.size() < bytes.size() + event_padding_bytes) copy.resize(bytes.size() + event_padding_bytes);
+    bytes.copy(copy.data(), bytes.size());
+    return copy.data();
   }
 
-  bool ok(simdjson::error_code error) {
-    if (error != simdjson::SUCCESS) error_ = error;
-    return error == simdjson::SUCCESS;
+  void move_to_front(std::size_t shape) {
+    for (; shape > 0; --shape) std::swap(memory_.shapes[shape], memory_.shapes[shape - 1]);
   }
 
-  bool walk_event(std::string_view bytes) {
-    original_ = parsed_ = bytes.data();
-    if (!builder_.batch().events_padded) {
-      thread_local std::string padded;
-      if (padded.size() < bytes.size() + event_padding_bytes) {
-        padded.resize(bytes.size() + event_padding_bytes);
+  bool read_by_shape(std::string_view bytes, const char* text) {
+    for (std::size_t shape = 0; shape < shape_count_ && credit_ > 0; ++shape) {
+      MatchDraft& draft = builder_.begin();
+      plan_.layout.begin(draft);
+      if (memory_.shapes[shape].read(bytes, text, plan_.layout, spelling_, draft)) {
+        move_to_front(shape);
+        ++credit_;
+        return true;
       }
-      bytes.copy(padded.data(), bytes.size());
-      parsed_ = padded.data();
     }
-    latest_ = parsed_;
-    if (bytes.empty()) return ok(simdjson::EMPTY);
-    has_escapes_ = bytes.find('\\') != std::string_view::npos;
-
-    json::document document;
-    json::object root;
-    if (!ok(parser_.iterate(parsed_, bytes.size(), bytes.size() + event_padding_bytes).get(document)) ||
-        !ok(document.get_object().get(root)) || !walk_object(root, plan_.event)) {
-      return false;
-    }
-    const bool at_end = document.current_location().error() == simdjson::OUT_OF_BOUNDS;
-    return at_end || ok(simdjson::TRAILING_CONTENT);
+    --credit_;
+    return false;
   }
 
-  static char first_byte(json::value& value) { return *value.raw_json_token().data(); }
-  static bool is_container(char first) { return first == '{' || first == '['; }
-
-  // Views point into the event as the batch holds it, not into the copy that was parsed.
-  std::string_view lasting(const char* begin, const char* end) const {
-    return {original_ + (begin - parsed_), static_cast<std::size_t>(end - begin)};
-  }
-
-  [[gnu::always_inline]] bool read_string(json::value& value, std::string_view& text) {
-    const std::string_view token = value.raw_json_token();
-    if (has_escapes_ && token.find('\\') != std::string_view::npos) [[unlikely]] {
-      if (!ok(value.get_string().get(text))) return false;
-      text = builder_.keep(text);
-      return true;
-    }
-    const char* close = token.data() + token.size() - 1;
-    while (*close != '"') --close;
-    text = lasting(token.data() + 1, close);
-    return ok(value.get_raw_json_string().error());
-  }
-
-  [[gnu::always_inline]] bool read_scalar(json::value& value, Scalar& scalar) {
-    const std::string_view token = value.raw_json_token();
-    const char first = *token.data();
-    if (first == '"') {
-      scalar.kind = Kind::string;
-      return read_string(value, scalar.text);
-    }
-    // An unclosed list can lead to a comma just past the event, where the token has no true size.
-    if (first == ',') return false;
-    const char* end = token.data() + token.size();
-    while (end > token.data() && is_space(end[-1])) --end;
-    scalar.text = lasting(token.data(), end);
-    if (first == '-' || is_digit(first)) return classify_number(scalar.text, scalar.kind);
-    scalar.kind = first == 'n' ? Kind::null : Kind::boolean;
-    return scalar.text == "null" || scalar.text == "true" || scalar.text == "false";
-  }
-
-  template <typename Visit>
-  [[gnu::always_inline]] bool for_each_member(json::object& object, const Visit& visit) {
-    if (++depth_ > depth_max) return false;
-    for (auto member : object) {
-      if (!ok(member.error())) return false;
-      json::field& field = member.value_unsafe();
-      const char* const begin = field.key().raw();
-      // Only a colon and spaces lie between a key's closing quote and its value.
-      const char* close = field.value().raw_json_token().data() - 2;
-      while (*close != '"') --close;
-      latest_ = begin - 1;
-      std::string_view key = lasting(begin, close);
-      if (has_escapes_ && key.find('\\') != std::string_view::npos) [[unlikely]] {
-        if (!ok(field.unescaped_key().get(key))) return false;
-        key = builder_.keep(key);
-      }
-      if (!visit(key, field.value())) return false;
-    }
-    --depth_;
+  bool read_in_full(std::size_t event, const char* text, bool more_follow) {
+    plan_.layout.begin(builder_.begin());
+    if (credit_ <= 0 || !more_follow) return parse_event(plan_, spelling_, builder_, event, text, nullptr);
+    shape_count_ = std::min(shape_count_, shapes_max - 1);
+    if (!parse_event(plan_, spelling_, builder_, event, text, &memory_.shapes[shape_count_])) return false;
+    move_to_front(shape_count_++);
     return true;
-  }
-
-  template <typename Visit>
-  [[gnu::always_inline]] bool for_each_member(json::value& value, const Visit& visit) {
-    json::object object;
-    return ok(value.get_object().get(object)) && for_each_member(object, visit);
-  }
-
-  template <typename Visit>
-  [[gnu::always_inline]] bool for_each_element(json::value& value, const Visit& visit) {
-    json::array array;
-    if (++depth_ > depth_max || !ok(value.get_array().get(array))) return false;
-    std::size_t position = 0;
-    for (auto element : array) {
-      if (!ok(element.error()) || !visit(position++, element.value_unsafe())) return false;
-    }
-    --depth_;
-    return true;
-  }
-
-  // Checks a value that nothing reads.
-  bool skip(json::value& value) {
-    const auto skip_inner = [&](auto /*key*/, json::value& inner) { return skip(inner); };
-    if (first_byte(value) == '{') return for_each_member(value, skip_inner);
-    if (first_byte(value) == '[') return for_each_element(value, skip_inner);
-    Scalar unused;
-    return read_scalar(value, unused);
-  }
-
-  [[gnu::cold]] void complain(const JsonNode& node, std::string_view fault) {
-    if (!fault_.empty()) return;
-    std::string path;
-    if (teams_node_ != nullptr) path += fmt::format("{}[{}]", teams_node_->path, team_);
-    if (players_node_ != nullptr) path += fmt::format("{}[{}]", players_node_->path, player_);
-    path += node.path;
-    fault_ = fmt::format("{}{}", std::string_view(path).substr(path.starts_with('.')), fault);
-  }
-
-  [[gnu::cold]] void complain_of_value(const JsonNode& node, std::string_view key,
-                                       std::string_view expected, const Scalar& scalar) {
-    const std::string quoted = in_quotes(scalar.text);
-    const std::string_view bare = std::string_view(quoted).substr(1, quoted.size() - 2);
-    complain(node, fmt::format("{} must be {}, not {}", key.empty() ? "" : "." + in_quotes(key),
-                               expected, scalar.kind == Kind::string ? quoted : bare));
-  }
-
-  // For a value of the wrong shape, which may yet be null and so absent.
-  [[gnu::cold]] bool skip_misfit(json::value& value, const JsonNode& node, std::string_view shape) {
-    if (first_byte(value) != 'n') complain(node, fmt::format(" must be {}", shape));
-    return skip(value);
-  }
-
-  bool walk_object(json::object& object, const JsonNode& node) {
-    std::uint64_t seen = 0;
-    return for_each_member(object, [&](std::string_view key, json::value& value) {
-      const std::uint64_t word = first_word(key);
-      std::uint64_t bit = 1;
-      for (const JsonNode& child : node.children) {
-        if (child.key_word == word && child.key.size() == key.size() &&
-            (key.size() <= sizeof word || child.key == key)) {
-          if ((seen & bit) != 0) complain(child, " is given twice");
-          seen |= bit;
-          return walk(value, child);
-        }
-        bit <<= 1;
-      }
-      return skip(value);
-    });
-  }
-
-  bool walk_children(json::value& value, const JsonNode& node) {
-    if (first_byte(value) == '{') {
-      json::object object;
-      return ok(value.get_object().get(object)) && walk_object(object, node);
-    }
-    const auto has_position = [](const JsonNode& child) {
-      return child.position != JsonNode::no_position;
-    };
-    if (first_byte(value) == '[' && std::ranges::any_of(node.children, has_position)) {
-      return for_each_element(value, [&](std::size_t position, json::value& element) {
-        const auto child = std::ranges::find(node.children, position, &JsonNode::position);
-        return child == node.children.end() ? skip(element) : walk(element, *child);
-      });
-    }
-    // Which tags are wanted must not decide which events are accepted.
-    if (node.path == ".tags") return skip(value);
-    return skip_misfit(value, node, "an object");
-  }
-
-  [[gnu::always_inline]] bool walk(json::value& value, const JsonNode& node) {
-    if (node.bindings.empty()) return walk_children(value, node);
-    const Binding& first = node.bindings.front();
-    if (first.field == Field::players) return walk_players(value, node, team_of(first));
-    if (first.field == Field::teams) return walk_teams(value, node);
-    if (first.field == Field::stats) return walk_stats(value, node);
-    if (is_container(first_byte(value))) {
-      return first.field == Field::tag ? skip(value) : skip_misfit(value, node, "a single value");
-    }
-    Scalar scalar;
-    if (!read_scalar(value, scalar)) return false;
-    if (scalar.kind == Kind::null) return true;
-    for (const Binding& binding : node.bindings) {
-      set(node, {binding.field, team_of(binding), binding.name}, scalar);
-    }
-    return true;
-  }
-
-  std::size_t team_of(const Binding& binding) const {
-    return binding.team == Binding::current_team ? draft_.teams.size() - 1 : binding.team;
-  }
-
-  void set(const JsonNode& node, const Target& target, const Scalar& scalar) {
-    const bool is_name = target.field == Field::id || target.field == Field::player ||
-                         target.field == Field::mode || target.field == Field::party ||
-                         target.field == Field::side;
-    const char* expected = "a string or an integer";
-    if (target.field == Field::time && scalar.kind == Kind::integer) {
-      // As text, 20240131 would be a date.
-      const std::optional<double> number = parse_number(scalar.text);
-      draft_.time = number ? time_from_epoch(*number).value_or(no_time) : no_time;
-      expected = draft_.time == no_time ? "epoch seconds or milliseconds, up to the year 9999" : nullptr;
-    } else if (!is_name || scalar.kind <= Kind::integer) {
-      expected = draft_.set(target, scalar.text, config_, spelling_);
-    }
-    if (expected == nullptr) return;
-    const bool in_stats = !node.bindings.empty() && node.bindings.front().field == Field::stats;
-    complain_of_value(node, in_stats ? target.name : "", expected, scalar);
-  }
-
-  bool walk_teams(json::value& value, const JsonNode& node) {
-    const auto walk_team = [&](std::string_view name, json::value& team) {
-      teams_node_ = &node;
-      team_ = draft_.teams.size();
-      plan_.layout.add_team(draft_);
-      draft_.teams.back().name = name;
-      const bool sound = walk(team, plan_.team);
-      teams_node_ = nullptr;
-      return sound;
-    };
-    if (first_byte(value) == '[') {
-      return for_each_element(
-          value, [&](std::size_t /*position*/, json::value& team) { return walk_team({}, team); });
-    }
-    if (first_byte(value) == '{' && !plan_.own_format) return for_each_member(value, walk_team);
-    return skip_misfit(value, node, "a list");
-  }
-
-  bool walk_players(json::value& value, const JsonNode& node, std::size_t team) {
-    const auto walk_player = [&](std::size_t position, json::value& player) __attribute__((always_inline)) {
-      if (draft_.flat) {
-        team = draft_.teams.size();
-        draft_.teams.emplace_back();
-      }
-      PlayerDraft& added = draft_.add_player(team);
-      if (first_byte(player) == '"') return read_string(player, added.id);
-      players_node_ = &node;
-      player_ = position;
-      const bool sound = walk_other_player(player);
-      players_node_ = nullptr;
-      return sound;
-    };
-    if (first_byte(value) == '[') return for_each_element(value, walk_player);
-    if (plan_.own_format || first_byte(value) == 'n') return skip_misfit(value, node, "a list");
-    return walk_player(0, value);
-  }
-
-  bool walk_other_player(json::value& player) {
-    if (is_container(first_byte(player))) return walk(player, plan_.player);
-    Scalar id;
-    if (!read_scalar(player, id)) return false;
-    set(plan_.player, {.field = Field::player}, id);
-    return true;
-  }
-
-  bool walk_stats(json::value& value, const JsonNode& node) {
-    if (first_byte(value) != '{') return skip_misfit(value, node, "an object");
-    return for_each_member(value, [&](std::string_view name, json::value& number) {
-      if (is_container(first_byte(number))) return skip_misfit(number, node, "numbers by name");
-      Scalar scalar;
-      if (!read_scalar(number, scalar)) return false;
-      if (scalar.kind != Kind::null) set(node, {.field = Field::stat, .name = name}, scalar);
-      return true;
-    });
   }
 
   const JsonPlan& plan_;
-  const InputConfig& config_;
   const Spelling spelling_;
   MatchBuilder& builder_;
-  MatchDraft& draft_;
-  json::parser& parser_;
-
-  const char* original_ = nullptr;
-  const char* parsed_ = nullptr;
-  bool has_escapes_ = false;  // Without any, every string can be used where it lies.
-  std::size_t depth_ = 0;
-
-  // Where the walk is, for messages.
-  const char* latest_ = nullptr;
-  const JsonNode* teams_node_ = nullptr;
-  const JsonNode* players_node_ = nullptr;
-  std::size_t team_ = 0;
-  std::size_t player_ = 0;
-
-  simdjson::error_code error_ = simdjson::SUCCESS;
-  std::string fault_;
+  Memory& memory_;
+  std::size_t shape_count_ = 0;
+  // Shapes pay only while more events fit them than not. Once this runs out they are given up.
+  std::ptrdiff_t credit_ = 12;
 };
 
 JsonPlan checked_plan(const FieldPlaces& mapping, const std::vector<std::string>& tags) {
-  Result<JsonPlan> plan = JsonPlan::create(mapping, tags);
-  return std::move(*plan);
+  return std::move(*JsonPlan::create(mapping, tags));
 }
 
 }  // namespace
@@ -434,13 +114,11 @@ void EventDecoder::decode(Batch& batch) const {
 
 void EventDecoder::decode_lineups(Batch& batch) const {
   MatchBuilder builder(batch, plan_->config, MatchBuilder::Results::ignored);
-  EventWalker walker(plan_->lineups, plan_->config, builder);
-  for (std::size_t event = 0; event < batch.events.size(); ++event) walker.decode(event);
+  EventReader(plan_->lineups, plan_->config, builder).read(0, batch.events.size());
 }
 
 void EventDecoder::decode(MatchBuilder& builder, std::size_t first, std::size_t last) const {
-  EventWalker walker(plan_->events, plan_->config, builder);
-  for (std::size_t event = first; event < last; ++event) walker.decode(event);
+  EventReader(plan_->events, plan_->config, builder).read(first, last);
 }
 
 }  // namespace teamskill

@@ -36,12 +36,13 @@ struct Layout {
   static Result<Layout> create(const FieldPlaces& places, bool rows);
 
   // Adds the next team to a draft, with the name and side that its position gives it.
-  void add_team(MatchDraft& draft) const {
+  TeamDraft& add_team(MatchDraft& draft) const {
     const std::size_t position = draft.teams.size();
     TeamDraft& team = draft.teams.emplace_back();
     if (in_finishing_order) team.rank = static_cast<double>(position + 1);
     if (position < team_names.size()) team.alias = team_names[position];
     if (position < team_sides.size()) team.side = team_sides[position];
+    return team;
   }
 
   // Readies an empty draft.

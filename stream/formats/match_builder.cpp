@@ -3,19 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <numeric>
 #include <span>
-#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "ratings/result.h"
+#include "stream/formats/canonical_order.h"
 #include "stream/formats/match_content.h"
 #include "stream/formats/match_result.h"
 #include "stream/formats/reasons.h"
-#include "stream/formats/short_text.h"
 #include "stream/formats/text_index.h"
 
 namespace teamskill {
@@ -24,63 +21,30 @@ namespace {
 // A team that weighs less than this has no performance to speak of, and models divide by it.
 constexpr double team_weight_min = 1e-6;
 
-// Something to sort by its id. Comparing the first 16 bytes as one number nearly always decides.
-struct Entry {
-  __uint128_t prefix = 0;
-  std::uint32_t index = 0;   // In the draft.
-  std::uint32_t listed = 0;  // Of a player, within the team.
-};
-
-__uint128_t prefix_of(std::string_view id) {
-  return __uint128_t{__builtin_bswap64(first_word(id))} << 64 | __builtin_bswap64(second_word(id));
+// Marked cold, so that the checks which call it stay small and quick.
+template <typename... Values>
+[[gnu::cold, gnu::noinline]] Error fault(fmt::format_string<const Values&...> format, const Values&... values) {
+  return {fmt::format(format, values...)};
 }
 
-// Writes `entries` to `sorted`. A few are placed by counting those before them, which leaves the
-// processor no branch to guess wrong.
-template <typename TieBreak>
-void sort_entries(std::span<const Entry> entries, Entry* sorted, const TieBreak& comes_first) {
-  constexpr std::size_t few_max = 16;
-  if (entries.size() <= few_max) {
-    unsigned taken = 0;
-    for (const Entry& entry : entries) {
-      unsigned place = 0;
-      for (const Entry& other : entries) place += other.prefix < entry.prefix;
-      sorted[place] = entry;
-      taken |= 1U << place;
-    }
-    if (taken + 1 == 1U << entries.size()) return;
-  }
-  std::sort(sorted, std::ranges::copy(entries, sorted).out, [&](const Entry& a, const Entry& b) {
-    return a.prefix != b.prefix ? a.prefix < b.prefix : comes_first(a.index, b.index);
-  });
-}
-
-// Finds a name that a match holds twice. Slots of earlier matches are stale by their stamp, so
-// nothing is cleared between matches.
-class RepeatFinder {
+// A Bloom filter small enough for registers. It clears nearly every small match of holding one
+// player twice, and never wrongly.
+class RepeatFilter {
  public:
-  void begin(std::size_t names) {
-    const std::size_t slots = std::bit_ceil(std::max<std::size_t>(4 * names, 512));
-    if (slots_.size() < slots) slots_.resize(slots);
-    mask_ = slots - 1;
-    stamp_ += std::uint64_t{1} << 16;
+  void add(std::uint32_t hash) {
+    suspect_ |= mark(first_, hash) & mark(second_, hash >> 6) & mark(third_, hash >> 12);
   }
-
-  // Whether the last of `names` is one that was shown before.
-  bool is_repeat(std::span<const PlayerName> names) {
-    const PlayerName& name = names.back();
-    std::size_t slot = name.hash & mask_;
-    for (; slots_[slot] >= stamp_; slot = (slot + 1) & mask_) {
-      if (names[slots_[slot] - stamp_].text() == name.text()) return true;
-    }
-    slots_[slot] = stamp_ + names.size() - 1;
-    return false;
-  }
+  bool suspects_a_repeat() const { return suspect_ != 0; }
 
  private:
-  std::vector<std::uint64_t> slots_;
-  std::size_t mask_ = 0;
-  std::uint64_t stamp_ = 0;
+  static std::uint64_t mark(std::uint64_t& bits, std::uint32_t hash) {
+    return std::exchange(bits, bits | std::uint64_t{1} << hash % 64) >> hash % 64 & 1;
+  }
+
+  std::uint64_t first_ = 0;
+  std::uint64_t second_ = 0;
+  std::uint64_t third_ = 0;
+  std::uint64_t suspect_ = 0;
 };
 
 }  // namespace
@@ -109,15 +73,19 @@ class MatchBuilder::Work {
     if (draft.id.size() > id_bytes_max) return too_long("id", draft.id);
     if (draft.mode.size() > id_bytes_max) return too_long("mode", draft.mode);
     if (draft.flat) TEAMSKILL_TRY(merge_flat_teams(draft));
-    TEAMSKILL_TRY(count_teams());
+    order_.group(draft);
+    TEAMSKILL_TRY(check_teams());
     if (results_ == Results::required) {
       TEAMSKILL_TRY(settle_result(draft, *config_, places_));
     } else {
       places_.assign(draft.teams.size(), 1);
       for (TeamDraft& team : draft.teams) team = {.side = team.side, .rank = 1};
     }
-    TEAMSKILL_TRY(gather_players());
-    sort_players_and_teams();
+    for (PlayerDraft& player : draft.players) {
+      const bool plain = player.id.size() - 1 < id_bytes_max && player.stat_count == 0 && !player.quit;
+      if (!plain) TEAMSKILL_TRY(check_player(player));
+    }
+    order_.sort(draft);
     return append(event);
   }
 
@@ -125,37 +93,25 @@ class MatchBuilder::Work {
   std::string_view reason;  // Why `build` failed.
 
  private:
-  struct Seats {
-    std::uint32_t first = 0;
-    std::uint32_t size = 0;
-  };
-
   Error too_large(std::string_view what, std::size_t size, std::size_t limit,
                   std::string_view unit) {
     reason = reason::oversized;
-    return {fmt::format("{} has {} {}, and the limit is {}", what, size, unit, limit)};
+    return fault("{} has {} {}, and the limit is {}", what, size, unit, limit);
   }
 
   Error too_long(std::string_view field, std::string_view text) {
     return too_large(field, text.size(), id_bytes_max, "bytes");
   }
 
-  Status count_teams() {
+  Status check_teams() {
     if (draft.teams.size() < 2) {
-      return Error{fmt::format("teams: a match needs at least 2, and this has {}",
-                               draft.teams.size())};
+      return fault("teams: a match needs at least 2, and this has {}", draft.teams.size());
     }
-    seats_.assign(draft.teams.size(), {});
-    for (const PlayerDraft& player : draft.players) ++seats_[player.team].size;
-    const std::uint32_t first_size = seats_[0].size;
-    std::uint32_t first = 0;
-    for (std::size_t i = 0; i < seats_.size(); ++i) {
-      const std::uint32_t size = std::exchange(seats_[i], {.first = first, .size = 0}).size;
-      first += size;
-      if (size == 0) return Error{fmt::format("teams[{}] has no players", i)};
-      if (config_->refuse_uneven_teams && size != first_size) {
-        return Error{fmt::format("uneven teams are refused: teams[0] has {} and teams[{}] has {}",
-                                 first_size, i, size)};
+    for (std::size_t i = 0; i < draft.teams.size(); ++i) {
+      if (order_.team_size(i) == 0) return fault("teams[{}] has no players", i);
+      if (config_->refuse_uneven_teams && order_.team_size(i) != order_.team_size(0)) {
+        return fault("uneven teams are refused: teams[0] has {} and teams[{}] has {}",
+                     order_.team_size(0), i, order_.team_size(i));
       }
       if (draft.teams[i].side.size() > id_bytes_max) {
         return too_long(fmt::format("teams[{}].side", i), draft.teams[i].side);
@@ -164,23 +120,16 @@ class MatchBuilder::Work {
     return {};
   }
 
-  // Checks each player, and lays them out team by team.
-  Status gather_players() {
-    listed_.resize(draft.players.size());
-    for (std::uint32_t index = 0; index < draft.players.size(); ++index) {
-      PlayerDraft& player = draft.players[index];
-      Seats& seats = seats_[player.team];
-      const std::uint32_t listed = seats.size++;
-      const auto field = [&](std::string_view name) {
-        return fmt::format("teams[{}].players[{}].{}", player.team, listed, name);
-      };
-      if (player.id.empty()) return Error{field("id is missing or empty")};
-      if (player.id.size() > id_bytes_max) return too_long(field("id"), player.id);
-      if (player.stat_count > 0) TEAMSKILL_TRY(sort_stats(player, field));
-      if (player.quit && !has_won(player.team)) player.weight = 1;
-      listed_[seats.first + listed] = {prefix_of(player.id), index, listed};
-    }
-    return {};
+  std::string field(const PlayerDraft& player, std::string_view name) const {
+    const auto listed = &player - &draft.players[order_.first_player(player.team)];
+    return fmt::format("teams[{}].players[{}].{}", player.team, listed, name);
+  }
+
+  [[gnu::noinline]] Status check_player(PlayerDraft& player) {
+    if (player.id.empty()) return Error{field(player, "id is missing or empty")};
+    if (player.id.size() > id_bytes_max) return too_long(field(player, "id"), player.id);
+    if (player.quit && !has_won(player.team)) player.weight = 1;
+    return sort_stats(player);
   }
 
   // A shared first place is a draw.
@@ -195,15 +144,14 @@ class MatchBuilder::Work {
     return std::span(draft.stats).subspan(player.first_stat, player.stat_count);
   }
 
-  template <typename FieldName>
-  Status sort_stats(const PlayerDraft& player, const FieldName& field) {
+  Status sort_stats(const PlayerDraft& player) {
     const std::span<StatDraft> stats = stats_of(player);
     if (stats.size() > player_stats_max) {
-      return too_large(field("stats"), stats.size(), player_stats_max, "entries");
+      return too_large(field(player, "stats"), stats.size(), player_stats_max, "entries");
     }
     for (const StatDraft& stat : stats) {
-      if (stat.name.empty()) return Error{field("stats has an entry with no name")};
-      if (stat.name.size() > id_bytes_max) return too_long(field("stats: a name"), stat.name);
+      if (stat.name.empty()) return Error{field(player, "stats has an entry with no name")};
+      if (stat.name.size() > id_bytes_max) return too_long(field(player, "stats: a name"), stat.name);
     }
     std::ranges::sort(stats, [](const StatDraft& a, const StatDraft& b) {
       const auto initial = [](const StatDraft& stat) { return std::uint8_t(stat.name.front()); };
@@ -211,123 +159,121 @@ class MatchBuilder::Work {
     });
     const auto twice = std::ranges::adjacent_find(stats, {}, &StatDraft::name);
     if (twice == stats.end()) return {};
-    return Error{field("stats has ") + in_quotes(twice->name) + " twice"};
+    return Error{field(player, "stats has ") + in_quotes(twice->name) + " twice"};
   }
 
-  // Only anonymous players can share an id. All else about them then decides, so that the order
-  // still owes nothing to the listing.
-  bool player_comes_first(std::uint32_t first, std::uint32_t second) {
-    const PlayerDraft& a = draft.players[first];
-    const PlayerDraft& b = draft.players[second];
-    const auto key = [](const PlayerDraft& p) { return std::tie(p.id, p.weight, p.quit, p.party); };
-    if (key(a) != key(b)) return key(a) < key(b);
-    return std::ranges::lexicographical_compare(stats_of(a), stats_of(b), std::less<>());
+  [[gnu::always_inline]] LabelIndex label(const std::string_view& text) {
+    return text.empty() ? no_label : named_label(text);
   }
 
-  bool team_comes_first(std::uint32_t first, std::uint32_t second) {
-    const auto players_come_first = [&](std::uint32_t a, std::uint32_t b) {
-      return std::ranges::lexicographical_compare(
-          sorted_players(a), sorted_players(b),
-          [&](const Entry& x, const Entry& y) { return player_comes_first(x.index, y.index); });
-    };
-    if (players_come_first(first, second)) return true;
-    if (players_come_first(second, first)) return false;
-    const auto key = [](const TeamDraft& team) { return std::tie(team.rank, team.side, team.score); };
-    return key(draft.teams[first]) < key(draft.teams[second]);
-  }
-
-  std::span<const Entry> sorted_players(std::size_t team) const {
-    return std::span(sorted_).subspan(seats_[team].first, seats_[team].size);
-  }
-
-  void sort_players_and_teams() {
-    sorted_.resize(listed_.size());
-    listed_teams_.resize(seats_.size());
-    sorted_teams_.resize(seats_.size());
-    for (std::uint32_t team = 0; team < seats_.size(); ++team) {
-      const auto [first, size] = seats_[team];
-      sort_entries(std::span(listed_).subspan(first, size), &sorted_[first],
-                   [&](std::uint32_t a, std::uint32_t b) { return player_comes_first(a, b); });
-      listed_teams_[team] = {.prefix = sorted_[first].prefix, .index = team};
-    }
-    sort_entries(listed_teams_, sorted_teams_.data(),
-                 [&](std::uint32_t a, std::uint32_t b) { return team_comes_first(a, b); });
-  }
-
-  LabelIndex label(std::string_view text) {
-    if (text.empty()) return no_label;
+  LabelIndex named_label(std::string_view text) {
     const LabelIndex index = labels_.number(text) + 1;
     if (index == batch_->list.labels.size()) batch_->list.labels.emplace_back(text);
     return index;
   }
 
-  bool is_anonymous(std::string_view id) const {
-    return std::ranges::find(config_->anonymous_ids, id) != config_->anonymous_ids.end();
+  // What most players lack.
+  void add_extras(const PlayerDraft& player, Seat& seat) {
+    std::vector<Stat>& stats = batch_->list.stats;
+    seat.first_stat = static_cast<std::uint32_t>(stats.size());
+    seat.stat_count = static_cast<std::uint16_t>(player.stat_count);
+    for (const StatDraft& stat : stats_of(player)) {
+      const LabelIndex name = named_label(stat.name);
+      stats.push_back({.name = name, .value = stat.value});
+    }
+    if (!player.party.empty()) {
+      seat.party = static_cast<std::uint16_t>(parties_.number(player.party) + 1);
+    }
+    const std::vector<std::string>& anonymous = config_->anonymous_ids;
+    if (std::ranges::find(anonymous, player.id) != anonymous.end()) seat.player = anonymous_player;
   }
 
-  Status append_team(std::uint32_t index, std::size_t match_first_seat) {
-    MatchList& list = batch_->list;
-    const TeamDraft& team = draft.teams[index];
-    list.teams.push_back({.first_seat = static_cast<std::uint32_t>(list.seats.size()),
-                          .size = static_cast<std::uint16_t>(seats_[index].size),
-                          .listed = static_cast<std::uint16_t>(index),
-                          .side = draft.neutral ? no_label : label(team.side),
-                          .rank = team.rank,
-                          .score = team.score});
-    parties_.clear();
-    double heaviest = 0;
-    for (const Entry& entry : sorted_players(index)) {
-      const PlayerDraft& player = draft.players[entry.index];
-      Seat& seat = list.seats.emplace_back();
-      seat.listed = static_cast<std::uint16_t>(entry.listed);
-      seat.weight = player.weight;
-      seat.quit = player.quit;
-      seat.first_stat = static_cast<std::uint32_t>(list.stats.size());
-      seat.stat_count = static_cast<std::uint16_t>(player.stat_count);
-      for (const StatDraft& stat : stats_of(player)) {
-        list.stats.push_back({.name = label(stat.name), .value = stat.value});
-      }
-      if (!player.party.empty()) {
-        seat.party = static_cast<std::uint16_t>(parties_.number(player.party) + 1);
-      }
-      heaviest = std::max(heaviest, player.weight);
+  // Here and below, rows are filled where they lie: one built aside is slow to copy in.
+  Status append_team(std::uint32_t index, std::size_t first_seat) {
+    Team& team = batch_->list.teams.emplace_back();
+    team.first_seat = static_cast<std::uint32_t>(first_seat);
+    team.size = static_cast<std::uint16_t>(order_.team_size(index));
+    team.listed = static_cast<std::uint16_t>(index);
+    team.side = draft.neutral ? no_label : label(draft.teams[index].side);
+    team.rank = draft.teams[index].rank;
+    team.score = draft.teams[index].score;
 
-      batch_->names.push_back(player_name(player.id));
-      if (is_anonymous(player.id)) {
-        seat.player = anonymous_player;
-      } else if (repeats_.is_repeat(std::span(batch_->names).subspan(match_first_seat))) {
-        return Error{fmt::format("player {} is in the match twice", in_quotes(player.id))};
-      }
+    parties_.clear();
+    const PlayerDraft* const players = &draft.players[order_.first_player(index)];
+    Seat* seat = &batch_->list.seats[first_seat];
+    PlayerName* name = &batch_->names[first_seat];
+    const bool has_anonymous_ids = !config_->anonymous_ids.empty();
+    double heaviest = 0;
+    for (const std::uint32_t listed : order_.players(index)) {
+      const PlayerDraft& player = players[listed];
+      seat->listed = static_cast<std::uint16_t>(listed);
+      seat->weight = player.weight;
+      seat->quit = player.quit;
+      heaviest = std::max(heaviest, player.weight);
+      if (player.stat_count > 0 || !player.party.empty() || has_anonymous_ids) add_extras(player, *seat);
+      *name++ = player_name(player.id);
+      ++seat;
     }
     if (heaviest >= team_weight_min) return {};
-    return Error{fmt::format("teams[{}]: every player's weight is 0", index)};
+    return fault("teams[{}]: every player's weight is 0", index);
+  }
+
+  Status check_for_repeats(std::size_t first_seat) {
+    const auto names = std::span(batch_->names).subspan(first_seat);
+    RepeatFilter filter;
+    for (const PlayerName& name : names) filter.add(name.hash);
+    if (!filter.suspects_a_repeat()) return {};
+
+    slots_.assign(std::bit_ceil(8 * names.size()), nullptr);
+    const std::size_t mask = slots_.size() - 1;
+    const Seat* seat = &batch_->list.seats[first_seat];
+    for (const PlayerName& name : names) {
+      if (seat++->player == anonymous_player) continue;
+      std::size_t slot = name.hash & mask;
+      for (; slots_[slot] != nullptr; slot = (slot + 1) & mask) {
+        if (slots_[slot]->hash != name.hash || slots_[slot]->text() != name.text()) continue;
+        return fault("player {} is in the match twice", in_quotes(name.text()));
+      }
+      slots_[slot] = &name;
+    }
+    return {};
+  }
+
+  Status append_teams(std::size_t first_seat) {
+    batch_->list.seats.resize(first_seat + draft.players.size());
+    batch_->names.resize(first_seat + draft.players.size());
+    std::size_t seat = first_seat;
+    for (const std::uint32_t team : order_.teams()) {
+      TEAMSKILL_TRY(append_team(team, seat));
+      seat += order_.team_size(team);
+    }
+    return check_for_repeats(first_seat);
   }
 
   Status append(std::size_t event) {
     MatchList& list = batch_->list;
-    const Match match{.time = draft.time,
-                      .first_team = static_cast<std::uint32_t>(list.teams.size()),
-                      .first_seat = static_cast<std::uint32_t>(list.seats.size()),
-                      .team_count = static_cast<std::uint16_t>(draft.teams.size()),
-                      .seat_count = static_cast<std::uint16_t>(draft.players.size()),
-                      .mode = label(draft.mode)};
-    repeats_.begin(match.seat_count);
-    for (const Entry& team : sorted_teams_) {
-      if (Status status = append_team(team.index, match.first_seat); !status) {
-        list.teams.resize(match.first_team);
-        list.seats.resize(match.first_seat);
-        batch_->names.resize(match.first_seat);
-        return status;
-      }
+    const std::size_t first_team = list.teams.size();
+    const std::size_t first_seat = list.seats.size();
+    if (Status status = append_teams(first_seat); !status) {
+      list.teams.resize(first_team);
+      list.seats.resize(first_seat);
+      batch_->names.resize(first_seat);
+      return status;
     }
-    list.matches.push_back(match);
+    Match& match = list.matches.emplace_back();
+    match.time = draft.time;
+    match.first_team = static_cast<std::uint32_t>(first_team);
+    match.first_seat = static_cast<std::uint32_t>(first_seat);
+    match.team_count = static_cast<std::uint16_t>(draft.teams.size());
+    match.seat_count = static_cast<std::uint16_t>(draft.players.size());
+    match.mode = label(draft.mode);
 
-    MatchKey key = match_key(draft.id);
-    if (key.has_id()) key.content = hash_last_match(*batch_, places_);
-    batch_->origins.push_back({.id = draft.id,
-                               .key = key,
-                               .event = static_cast<std::uint32_t>(event),
-                               .first_tag = static_cast<std::uint32_t>(batch_->tags.size())});
+    MatchOrigin& origin = batch_->origins.emplace_back();
+    origin.id = draft.id;
+    origin.key = match_key(draft.id);
+    if (!draft.id.empty()) origin.key.content = hash_last_match(*batch_, places_);
+    origin.event = static_cast<std::uint32_t>(event);
+    origin.first_tag = static_cast<std::uint32_t>(batch_->tags.size());
     for (const std::string_view tag : draft.tags) batch_->tags.push_back(tag);
     return {};
   }
@@ -337,13 +283,9 @@ class MatchBuilder::Work {
   Results results_ = Results::required;
   TextIndex labels_;
   TextIndex parties_;
-  RepeatFinder repeats_;
-  std::vector<std::uint16_t> places_;  // These two are by team, as listed.
-  std::vector<Seats> seats_;
-  std::vector<Entry> listed_;
-  std::vector<Entry> sorted_;
-  std::vector<Entry> listed_teams_;
-  std::vector<Entry> sorted_teams_;
+  CanonicalOrder order_;
+  std::vector<std::uint16_t> places_;  // By team, as listed.
+  std::vector<const PlayerName*> slots_;
 };
 
 MatchBuilder::MatchBuilder(Batch& batch, const InputConfig& config, Results results)
@@ -362,6 +304,8 @@ MatchDraft& MatchBuilder::begin() {
   work_.draft.clear(config_);
   return work_.draft;
 }
+
+MatchDraft& MatchBuilder::draft() { return work_.draft; }
 
 void MatchBuilder::finish(std::size_t event) {
   if (const Status status = work_.build(event); !status) {

@@ -26,6 +26,7 @@ class MatchBuilder {
 
   // The empty draft of the next match, to be followed by `finish` or `reject`.
   MatchDraft& begin();
+  MatchDraft& draft();
   // Adds the draft as the match of the event with this index, or rejects it.
   void finish(std::size_t event);
   void reject(std::size_t event, std::string_view reason, std::string message);

@@ -8,27 +8,27 @@
 namespace teamskill {
 namespace {
 
-// Takes in two words with one wide multiplication, as XXH3 does. A library's hash would need the
-// match copied out as bytes first.
+// Sums one wide multiplication for each two words, as XXH3 does, with a salt that tells their
+// position. A library's hash would need the match copied out as bytes first.
 class ContentHash {
  public:
-  void add(std::uint64_t first, std::uint64_t second) {
-    const auto product = static_cast<__uint128_t>(first ^ 0x9E37'79B9'7F4A'7C15) *
-                         (second ^ state_ ^ 0xC2B2'AE3D'27D4'EB4F);
-    state_ = std::rotl(state_, 23) + (static_cast<std::uint64_t>(product >> 64) ^
-                                      static_cast<std::uint64_t>(product));
+  [[gnu::always_inline]] void add(std::uint64_t first, std::uint64_t second) {
+    salt_ += 0x9E37'79B9'7F4A'7C15;
+    const auto product = static_cast<__uint128_t>(first ^ salt_) * (second ^ std::rotl(salt_, 29));
+    sum_ += static_cast<std::uint64_t>(product >> 64) ^ static_cast<std::uint64_t>(product);
   }
 
-  void add(std::string_view text) {
-    state_ += text.size();
+  [[gnu::always_inline]] void add(std::string_view text) {
+    salt_ += (text.size() + 1) * 0xC2B2'AE3D'27D4'EB4F;
     for (; text.size() > 16; text.remove_prefix(16)) add(first_word(text), second_word(text));
-    add(first_word(text), second_word(text));
+    if (!text.empty()) add(first_word(text), second_word(text));
   }
 
-  std::uint32_t value() const { return static_cast<std::uint32_t>(state_ ^ state_ >> 32); }
+  std::uint32_t value() const { return static_cast<std::uint32_t>(sum_ ^ sum_ >> 32); }
 
  private:
-  std::uint64_t state_ = 0;
+  std::uint64_t salt_ = 0;
+  std::uint64_t sum_ = 0;
 };
 
 }  // namespace

@@ -10,7 +10,7 @@ constexpr const char* a_number = "a number within 1e15 of zero";
 constexpr const char* a_flag = "true or false";
 
 template <typename Value, typename Parsed>
-const char* assign(Value& value, const std::optional<Parsed>& parsed, const char* expected) {
+[[gnu::always_inline]] inline const char* assign(Value& value, const std::optional<Parsed>& parsed, const char* expected) {
   if (!parsed) return expected;
   value = *parsed;
   return nullptr;
@@ -44,8 +44,7 @@ Outcome opposite(Outcome outcome) {
 }
 
 // Standings also write 2nd, and T3 or =3 for a tie.
-std::optional<double> parse_rank(std::string_view text, NumberStyle style) {
-  if (const std::optional<double> rank = parse_number(text, style)) return rank;
+std::optional<double> parse_placing(std::string_view text, NumberStyle style) {
   if (text.starts_with('T') || text.starts_with('=')) text.remove_prefix(1);
   for (const std::string_view ending : {"st", "nd", "rd", "th"}) {
     if (text.ends_with(ending)) text.remove_suffix(ending.size());
@@ -72,19 +71,25 @@ void MatchDraft::clear(const InputConfig& config) {
   if (!tags.empty() || !config.tags.empty()) tags.assign(config.tags.size(), {});
 }
 
-const char* MatchDraft::set(const Target& target, std::string_view text, const InputConfig& config,
-                            const Spelling& spelling) {
+const char* MatchDraft::set_epoch(std::string_view text) {
+  const std::optional<double> number = parse_number(text);
+  return assign(time, number ? time_from_epoch(*number) : std::nullopt,
+                "epoch seconds or milliseconds, up to the year 9999");
+}
+
+const char* MatchDraft::set(const Target& target, std::string_view text, const Spelling& spelling) {
+  const InputConfig& config = spelling.config;
   const NumberStyle style = spelling.numbers;
   switch (target.field) {
     case Field::id:
-      id = text;
+      store(id, text);
       break;
     case Field::time:
       if (text.empty()) break;
       return assign(time, parse_time(text, spelling.date_order),
                     "a date, an RFC 3339 time, or epoch seconds or milliseconds");
     case Field::mode:
-      mode = text;
+      store(mode, text);
       break;
     case Field::tag:
       for (std::size_t i = 0; i < tags.size(); ++i) {
@@ -92,7 +97,7 @@ const char* MatchDraft::set(const Target& target, std::string_view text, const I
       }
       break;
     case Field::winner:
-      winner = text;
+      store(winner, text);
       break;
     case Field::result:
       teams[0].outcome = parse_result(text, config, style);
@@ -108,32 +113,35 @@ const char* MatchDraft::set(const Target& target, std::string_view text, const I
     case Field::neutral:
       return assign(neutral, parse_flag(text), a_flag);
     case Field::team:
-      teams[target.team].name = text;
+      store(teams[target.team].name, text);
       break;
     case Field::side:
-      teams[target.team].side = text;
+      store(teams[target.team].side, text);
       break;
     case Field::rank:
-      return assign(teams[target.team].rank, parse_rank(text, style), a_number);
+      if (assign(teams[target.team].rank, parse_number(text, style), a_number) == nullptr) break;
+      return assign(teams[target.team].rank, parse_placing(text, style), a_number);
     case Field::outcome:
       teams[target.team].outcome = parse_outcome(text, config.outcome_words);
       return teams[target.team].outcome == Outcome::none ? "win, loss or draw" : nullptr;
     case Field::score:
       return assign(teams[target.team].score, parse_number(text, style), a_number);
     case Field::player:
-      players.back().id = text;
+      store(players.back().id, text);
       break;
     case Field::weight:
       return assign(players.back().weight, parse_weight(text, style), "a number from 0 to 1");
     case Field::quit:
       return assign(players.back().quit, parse_flag(text), a_flag);
     case Field::party:
-      players.back().party = text;
+      store(players.back().party, text);
       break;
     case Field::stat: {
       const std::optional<double> value = parse_number(text, style);
       if (!value) return a_number;
-      stats.push_back({.name = target.name, .value = static_cast<float>(*value) + 0.0F});
+      StatDraft& stat = stats.emplace_back();
+      stat.name = target.name;
+      stat.value = static_cast<float>(*value) + 0.0F;
       ++players.back().stat_count;
       break;
     }

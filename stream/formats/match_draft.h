@@ -9,6 +9,7 @@
 
 #include "ratings/match.h"
 #include "stream/formats/input_config.h"
+#include "stream/formats/short_text.h"
 #include "stream/formats/words.h"
 
 namespace teamskill {
@@ -76,6 +77,7 @@ struct Target {
 };
 
 struct Spelling {
+  const InputConfig& config;
   NumberStyle numbers;
   DateOrder date_order = DateOrder::unknown;
 };
@@ -84,16 +86,23 @@ struct Spelling {
 struct MatchDraft {
   void clear(const InputConfig& config);
 
-  PlayerDraft& add_player(std::size_t team) {
+  // In a flat draft the player brings a new team, and `team` is ignored.
+  [[gnu::always_inline]] void add_player(std::size_t team, std::string_view player_id = {}) {
+    if (flat) {
+      team = teams.size();
+      teams.emplace_back();
+    }
     PlayerDraft& player = players.emplace_back();
+    store(player.id, player_id);
     player.team = static_cast<std::uint32_t>(team);
     player.first_stat = static_cast<std::uint32_t>(stats.size());
-    return player;
   }
 
-  // Reads one value. If it will not do, returns what it should have been, such as "a number".
+  // These read one value. If it will not do, they return what it should have been, such as "a
+  // number".
   [[nodiscard]] const char* set(const Target& target, std::string_view text,
-                                const InputConfig& config, const Spelling& spelling);
+                                const Spelling& spelling);
+  [[nodiscard]] const char* set_epoch(std::string_view text);
 
   std::string_view id;
   TimeMs time = no_time;

@@ -28,9 +28,8 @@ bool merge_value(Value& team, Value member) {
   return member == Value{} || team == member;
 }
 
-Status require_of_all(Teams teams, bool (*has)(const TeamDraft&), std::string_view field) {
+Error missing(Teams teams, bool (*has)(const TeamDraft&), std::string_view field) {
   const auto without = std::ranges::find_if_not(teams, has);
-  if (without == teams.end()) return {};
   return Error{fmt::format("teams[{}].{} is missing, though another team has one",
                            without - teams.begin(), field)};
 }
@@ -63,7 +62,7 @@ Status set_outcomes_from_winner(MatchDraft& draft, const InputConfig& config) {
 }
 
 Status set_ranks_from_outcomes(Teams teams) {
-  TEAMSKILL_TRY(require_of_all(teams, has_outcome, "outcome"));
+  if (!std::ranges::all_of(teams, has_outcome)) return missing(teams, has_outcome, "outcome");
   const auto count = [&](Outcome outcome) {
     return static_cast<std::size_t>(std::ranges::count(teams, outcome, &TeamDraft::outcome));
   };
@@ -137,29 +136,33 @@ Status settle_result(MatchDraft& draft, const InputConfig& config,
   if (draft.drawn) {
     for (TeamDraft& team : teams) team.rank = 1;
   }
-  const bool ranked = std::ranges::any_of(teams, has_rank);
+  std::size_t ranked = 0;
+  std::size_t scored = 0;
+  for (const TeamDraft& team : teams) {
+    ranked += has_rank(team);
+    scored += has_score(team);
+  }
   if (config.lower_score_wins) {
     for (TeamDraft& team : teams) team.score = 0.0 - team.score;
   }
-  if (ranked) {
-    TEAMSKILL_TRY(require_of_all(teams, has_rank, "rank"));
+  if (ranked > 0) {
+    if (ranked < teams.size()) return missing(teams, has_rank, "rank");
   } else if (std::ranges::any_of(teams, has_outcome)) {
     TEAMSKILL_TRY(set_ranks_from_outcomes(teams));
   } else if (!draft.winner.empty()) {
     TEAMSKILL_TRY(set_outcomes_from_winner(draft, config));
     TEAMSKILL_TRY(set_ranks_from_outcomes(teams));
-  } else if (std::ranges::any_of(teams, has_score)) {
-    TEAMSKILL_TRY(require_of_all(teams, has_score, "score"));
+  } else if (scored > 0) {
+    if (scored < teams.size()) return missing(teams, has_score, "score");
     for (TeamDraft& team : teams) team.rank = -team.score;
   } else {
     return Error{"the match has no result: give each team a rank, an outcome or a score"};
   }
 
   find_places(teams, places);
-  const bool scored = std::ranges::all_of(teams, has_score);
   for (std::size_t i = 0; i < teams.size(); ++i) {
-    if (!ranked) teams[i].rank = places[i];
-    if (!scored) teams[i].score = no_score;
+    if (ranked == 0) teams[i].rank = places[i];
+    if (scored < teams.size()) teams[i].score = no_score;
   }
   return {};
 }

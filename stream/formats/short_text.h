@@ -15,8 +15,13 @@ inline Word load_word(const char* from) {
   return word;
 }
 
+// A plain assignment can compile to two narrow writes and a wide read of them, which stalls.
+[[gnu::always_inline]] inline void store(std::string_view& to, std::string_view from) {
+  to = {from.data(), from.size()};
+}
+
 // The first eight bytes, little-endian and filled with zeros. Reads nothing past the end.
-inline std::uint64_t first_word(std::string_view text) {
+[[gnu::always_inline]] inline std::uint64_t first_word(std::string_view text) {
   const char* const data = text.data();
   const std::size_t size = text.size();
   if (size >= 8) return load_word<std::uint64_t>(data);
@@ -32,10 +37,14 @@ inline std::uint64_t first_word(std::string_view text) {
 }
 
 // The next eight, likewise.
-inline std::uint64_t second_word(std::string_view text) {
+[[gnu::always_inline]] inline std::uint64_t second_word(std::string_view text) {
   if (text.size() <= 8) return 0;
   if (text.size() >= 16) return load_word<std::uint64_t>(text.data() + 8);
   return load_word<std::uint64_t>(text.data() + text.size() - 8) >> (8 * (16 - text.size()));
+}
+
+[[gnu::always_inline]] inline bool same_text(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && first_word(a) == first_word(b) && (a.size() <= 8 || a == b);
 }
 
 }  // namespace teamskill

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "stream/formats/short_text.h"
+
 namespace teamskill {
 
 // Numbers borrowed texts from 0, in order of first appearance. There are usually a handful, which
@@ -14,7 +16,7 @@ class TextIndex {
  public:
   std::uint32_t number(std::string_view text) {
     for (std::size_t i = 0; i < few_.size(); ++i) {
-      if (few_[i] == text) return static_cast<std::uint32_t>(i);
+      if (same_text(few_[i], text)) return static_cast<std::uint32_t>(i);
     }
     const auto next = static_cast<std::uint32_t>(few_.size() + rest_.size());
     if (few_.size() == few_max) return rest_.try_emplace(text, next).first->second;

@@ -4,8 +4,8 @@
 #include <array>
 #include <chrono>
 #include <cmath>
-#include <cstring>
 
+#include "stream/formats/short_text.h"
 #include "stream/formats/words.h"
 
 namespace teamskill {
@@ -13,7 +13,7 @@ namespace {
 
 constexpr TimeMs ms_per_minute = 60'000;
 
-std::optional<TimeMs> midnight(int year, int month, int day) {
+[[gnu::always_inline]] inline std::optional<TimeMs> midnight(int year, int month, int day) {
   if (month < 1 || month > 12 || day < 1 || day > 31) return std::nullopt;
   const auto date = std::chrono::year(year) / month / day;
   if (!date.ok()) return std::nullopt;
@@ -26,24 +26,39 @@ std::optional<TimeMs> time_of_day(int hour, int minute, int second) {
   return (hour * 60 + minute) * ms_per_minute + TimeMs{second} * 1000;
 }
 
-// Nearly every event's time has this one shape, which can be checked without a branch a character.
-std::optional<TimeMs> parse_usual_time(std::string_view text) {
-  constexpr std::string_view shape = "0000-00-00T00:00:00Z";
-  constexpr std::string_view slack{"\t\t\t\t\0\t\t\0\t\t\0\t\t\0\t\t\0\t\t\0", shape.size()};
-  if (text.size() != shape.size()) return std::nullopt;
-  std::array<unsigned char, shape.size()> digits{};
-  unsigned char misfit = 0;
-#pragma GCC unroll 20
-  for (std::size_t i = 0; i < shape.size(); ++i) {
-    digits[i] = static_cast<unsigned char>(text[i] - shape[i]);
-    misfit |= static_cast<unsigned char>(digits[i] > static_cast<unsigned char>(slack[i]));
+// Eight characters against a pattern in which 0 stands for any digit, all at once.
+class DigitWord {
+ public:
+  [[gnu::always_inline]] DigitWord(const char* text, std::string_view pattern)
+      : digits_(load_word<std::uint64_t>(text) ^ first_word(pattern)) {
+    std::uint64_t headroom = 0;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < 8; ++i) {
+      headroom |= std::uint64_t{pattern[i] == '0' ? 0x7FU - 9 : 0x7FU} << (8 * i);
+    }
+    fits_ = (((digits_ + headroom) | digits_) & 0x8080'8080'8080'8080) == 0;
   }
-  if (misfit != 0) return std::nullopt;
-  const auto pair = [&](std::size_t at) { return digits[at] * 10 + digits[at + 1]; };
-  const auto date = midnight(pair(0) * 100 + pair(2), pair(5), pair(8));
-  const auto clock = time_of_day(pair(11), pair(14), pair(17));
-  if (!date || !clock) return std::nullopt;
-  return *date + *clock;
+
+  bool fits() const { return fits_; }
+  int pair(int at) const { return static_cast<int>((digits_ * 10 + (digits_ >> 8)) >> (8 * at) & 0xFF); }
+
+ private:
+  std::uint64_t digits_;
+  bool fits_;
+};
+
+// Nearly every time is 2026-05-01 or 2026-05-01T12:00:00Z. `no_time` for any other.
+TimeMs parse_usual_time(std::string_view text) {
+  if (text.size() != 10 && text.size() != 20) return no_time;
+  const DigitWord start(text.data(), "0000-00-");
+  const DigitWord date(text.data() + 2, "00-00-00");
+  if (!start.fits() || !date.fits()) return no_time;
+  const auto day = midnight(start.pair(0) * 100 + date.pair(0), date.pair(3), date.pair(6));
+  if (!day || text.size() == 10) return day.value_or(no_time);
+  const DigitWord clock(text.data() + 11, "00:00:00");
+  const auto since_midnight = time_of_day(clock.pair(0), clock.pair(3), clock.pair(6));
+  if (text[10] != 'T' || text[19] != 'Z' || !clock.fits() || !since_midnight) return no_time;
+  return *day + *since_midnight;
 }
 
 class TimeScanner {
@@ -199,6 +214,12 @@ class TimeScanner {
   std::string_view rest_;
 };
 
+[[gnu::noinline]] TimeMs parse_unusual_time(std::string_view text, DateOrder order) {
+  if (const std::optional<TimeMs> time = TimeScanner(trimmed(text)).time(order)) return *time;
+  const std::optional<double> number = parse_number(text);
+  return number ? time_from_epoch(*number).value_or(no_time) : no_time;
+}
+
 char* write_digits(char* out, int value, int digits, char after) {
   for (int i = digits - 1; i >= 0; --i, value /= 10) out[i] = static_cast<char>('0' + value % 10);
   out[digits] = after;
@@ -208,11 +229,10 @@ char* write_digits(char* out, int value, int digits, char after) {
 }  // namespace
 
 std::optional<TimeMs> parse_time(std::string_view text, DateOrder order) noexcept {
-  std::optional<TimeMs> time = parse_usual_time(text);
-  if (!time) time = TimeScanner(trimmed(text)).time(order);
-  if (time) return *time >= time_min && *time <= time_max ? time : std::nullopt;
-  const std::optional<double> number = parse_number(text);
-  return number ? time_from_epoch(*number) : std::nullopt;
+  TimeMs time = parse_usual_time(text);
+  if (time == no_time) time = parse_unusual_time(text, order);
+  if (time < time_min || time > time_max) return std::nullopt;
+  return time;
 }
 
 bool needs_date_order(std::string_view text) noexcept {

@@ -4,14 +4,31 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <initializer_list>
 
 namespace teamskill {
 namespace {
 
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words,
-                             [&](std::string_view word) { return same_ignoring_case(text, word); });
+// A word of up to eight bytes, in lower case, to be compared as one number.
+constexpr std::uint64_t packed_word(std::string_view text) {
+  std::uint64_t word = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    word |= std::uint64_t{static_cast<unsigned char>(to_lower(text[i]))} << (8 * i);
+  }
+  return word;
+}
+
+constexpr auto word_list(auto... words) { return std::array{packed_word(words)...}; }
+
+constexpr auto true_words = word_list("true", "1", "yes", "y", "t");
+constexpr auto false_words = word_list("false", "0", "no", "n", "f");
+constexpr auto win_words = word_list("win", "w", "won", "winner", "victory", "true", "yes", "y", "1", "1.0", "1,0", "1-0");
+constexpr auto loss_words = word_list("loss", "l", "lost", "lose", "loser", "defeat", "false", "no", "n", "0", "0.0", "0,0", "0-1");
+constexpr auto draw_words = word_list("draw", "d", "drawn", "tie", "tied", "0.5", "0,5", "1/2", "½", "1/2-1/2", "½-½", "0.5-0.5");
+
+template <std::size_t Count>
+bool is_one_of(std::string_view text, const std::array<std::uint64_t, Count>& words) {
+  if (text.size() > sizeof(std::uint64_t) || text.ends_with('\0')) return false;
+  return std::ranges::find(words, packed_word(text)) != words.end();
 }
 
 std::optional<double> parse_plain_number(std::string_view text) {
@@ -98,22 +115,15 @@ std::string in_quotes(std::string_view text) {
   return quoted + (shown < text.size() ? "...\"" : "\"");
 }
 
-std::optional<double> parse_number(std::string_view text, NumberStyle style) {
-  std::uint32_t whole = 0;
-  std::size_t digits = 0;
-  while (digits < text.size() && digits < 9 && is_digit(text[digits])) {
-    whole = whole * 10 + static_cast<std::uint32_t>(text[digits++] - '0');
-  }
-  if (digits == text.size() && digits > 0) return whole;
-
+std::optional<double> parse_any_number(std::string_view text, NumberStyle style) {
   text = trimmed(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   return parse_styled_number(text, style);
 }
 
 std::optional<bool> parse_flag(std::string_view text) noexcept {
-  if (is_one_of(text, {"false", "0", "no", "n", "f"})) return false;
-  if (is_one_of(text, {"true", "1", "yes", "y", "t"})) return true;
+  if (is_one_of(text, false_words)) return false;
+  if (is_one_of(text, true_words)) return true;
   return std::nullopt;
 }
 
@@ -122,18 +132,9 @@ Outcome parse_outcome(std::string_view text,
   for (const auto& [word, outcome] : own_words) {
     if (same_ignoring_case(text, word)) return outcome;
   }
-  if (is_one_of(text, {"win", "w", "won", "winner", "victory", "true", "yes", "y", "1", "1.0",
-                       "1,0", "1-0"})) {
-    return Outcome::win;
-  }
-  if (is_one_of(text, {"loss", "l", "lost", "lose", "loser", "defeat", "false", "no", "n", "0",
-                       "0.0", "0,0", "0-1"})) {
-    return Outcome::loss;
-  }
-  if (is_one_of(text, {"draw", "d", "drawn", "tie", "tied", "0.5", "0,5", "1/2", "½", "1/2-1/2",
-                       "½-½", "0.5-0.5"})) {
-    return Outcome::draw;
-  }
+  if (is_one_of(text, win_words)) return Outcome::win;
+  if (is_one_of(text, loss_words)) return Outcome::loss;
+  if (is_one_of(text, draw_words)) return Outcome::draw;
   return Outcome::none;
 }
 

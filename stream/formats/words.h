@@ -1,6 +1,8 @@
 // Numbers, flags and results as they are spelled in events and files.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -46,8 +48,22 @@ struct NumberStyle {
   bool sure = false;
 };
 
-// A finite number no larger than `number_max`.
-[[nodiscard]] std::optional<double> parse_number(std::string_view text, NumberStyle style = {});
+[[nodiscard]] std::optional<double> parse_any_number(std::string_view text, NumberStyle style);
+
+// A finite number no larger than `number_max`. Most are a few digits, which are read in line.
+[[nodiscard, gnu::always_inline]] inline std::optional<double> parse_number(std::string_view text,
+                                                                            NumberStyle style = {}) {
+  std::int64_t whole = 0;
+  std::size_t digits = 0;
+  while (digits < text.size() && digits < 15 && is_digit(text[digits])) {
+    whole = whole * 10 + (text[digits++] - '0');
+  }
+  if (digits == text.size() && digits > 0) return static_cast<double>(whole);
+  const std::optional<double> number = parse_any_number(text, style);
+  if (!number) return std::nullopt;
+  return *number;
+}
+
 [[nodiscard]] std::optional<bool> parse_flag(std::string_view text) noexcept;
 
 // Whatever the case. `Outcome::none` for an unknown word.
