@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "ratings/chemistry/chemistry.h"
+
 namespace teamskill {
 
 struct RegisteredModel {
@@ -15,6 +17,7 @@ struct RegisteredModel {
 
 // `struct Name` declares the learner here, which an unnamed namespace would hide.
 constexpr std::array registered_models = {
+    RegisteredModel{"chemistry", make_chemistry},
     RegisteredModel{"trueskill", make_team_model<struct TrueSkill>},
     RegisteredModel{"glicko", make_team_model<struct Glicko>},
     RegisteredModel{"glicko2", make_team_model<struct Glicko2>},

@@ -1,0 +1,31 @@
+// What a match's result, margins and statistics say about each team. A match of any shape is read
+// as a set of pairings of two teams.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "ratings/chemistry/field.h"
+#include "ratings/chemistry/statistics.h"
+
+namespace teamskill::chemistry {
+
+// A term of variance v that enters the team's performance with weight w gains `w * v * step` in
+// mean and `w * w * information` in precision.
+struct Evidence {
+  double step = 0;
+  double information = 0;
+  double result_step = 0;    // The part of `step` that the bare result accounts for.
+  double quitter_step = 0;   // That of a loss with no excuse; set only if somebody quit.
+  double showing = 0;        // The mean of the team's known showings,
+  double showing_count = 0;  // and how many there are.
+  SkillSlopes step_slopes;
+  VarianceSlopes information_slopes;
+};
+
+// By team, and valid until the thread's next call. Adds to `lesson` how the forecast fared.
+[[nodiscard]] std::span<const Evidence> weigh_result(const Field& field,
+                                                     std::span<const Showing> showings,
+                                                     Lesson& lesson);
+
+}  // namespace teamskill::chemistry

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace teamskill::chemistry {
+
+// The calling thread's one array of `Item`, so that a match allocates nothing. It holds whatever
+// was left in it, and is valid until that thread next asks for the same type.
+template <typename Item>
+std::span<Item> thread_scratch(std::size_t count) {
+  thread_local std::vector<Item> items;
+  if (items.size() < count) items.resize(count);
+  return {items.data(), count};
+}
+
+}  // namespace teamskill::chemistry
