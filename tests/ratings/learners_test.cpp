@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -38,6 +39,37 @@ TEST(Registry, RefusalsNameTheChoices) {
 TEST(Registry, ThePlainSystemHasOneName) {
   EXPECT_EQ(Arena("glicko:k1").model().traits().name, "glicko");
   EXPECT_EQ(Arena("glicko:k2").model().traits().name, "glicko:k2");
+}
+
+std::uint64_t fingerprint(const std::string& model) {
+  Arena arena(model);
+  std::uint64_t hash = 0;
+  const auto absorb = [&](const std::vector<double>& numbers) {
+    for (const double number : numbers) hash = hash * 1'000'003 + std::bit_cast<std::uint64_t>(number);
+  };
+  for (int match = 0; match < 200; ++match) {
+    arena.now = match * ms_per_day;
+    Game game;
+    for (int team = 0; team < 2 + match % 7 / 4; ++team) {
+      const int size = 1 + (match / 3 + team * (match % 2)) % 4;
+      game.push_back({players_from(10 * team + match % 5, size), (match + 1.0) * (team + 2) / 11});
+      game.back().rank = std::fmod(std::floor(game.back().rank), 3);
+    }
+    absorb(numbers_of(arena.play(game)));
+  }
+  absorb(arena.state());
+  return hash;
+}
+
+// A journal is replayed on other machines and by other builds. If a change to the mathematics moves
+// these, raise the revision in ratings/variants/team_model.h.
+TEST(Revision, HasTheSameBitsFromEveryCompilerAndProcessor) {
+  EXPECT_EQ(Arena("elo").model().traits().revision, 1U);
+  EXPECT_EQ(fingerprint("trueskill:allk-ev"), 10456945487685795212U);
+  EXPECT_EQ(fingerprint("glicko:allk"), 5798018926679790143U);
+  EXPECT_EQ(fingerprint("glicko2:allk-ls"), 11844191350240718029U);
+  EXPECT_EQ(fingerprint("elo:k3"), 522060245894313442U);
+  EXPECT_EQ(fingerprint("weng-lin:allk-ev"), 3223952720690845777U);
 }
 
 TEST(TrueSkillModel, GivesTheKnownFigures) {
