@@ -69,10 +69,11 @@ class Wave {
 
  private:
   void add_match(const Model& model, Shape shape) {
-    list_.matches.push_back({.first_team = static_cast<std::uint32_t>(list_.teams.size()),
-                             .first_seat = static_cast<std::uint32_t>(list_.seats.size()),
-                             .team_count = shape.teams,
-                             .seat_count = static_cast<std::uint16_t>(shape.teams * shape.team_size)});
+    list_.matches.push_back(
+        {.first_team = static_cast<std::uint32_t>(list_.teams.size()),
+         .first_seat = static_cast<std::uint32_t>(list_.seats.size()),
+         .team_count = shape.teams,
+         .seat_count = static_cast<std::uint16_t>(shape.teams * shape.team_size)});
     std::vector<double> ranks(shape.teams);
     std::iota(ranks.begin(), ranks.end(), 1);
     std::ranges::shuffle(ranks, random_);
@@ -122,6 +123,7 @@ void update(benchmark::State& state, const std::string& name, Shape shape) {
 }
 
 void add(const std::string& label, const std::string& model, Shape shape) {
+  // NOLINTNEXTLINE(readability-redundant-string-cstr): Benchmark 1.7 takes no std::string.
   benchmark::RegisterBenchmark(label.c_str(), update, model, shape);
 }
 

@@ -9,7 +9,7 @@
 namespace teamskill {
 namespace {
 
-Status set_number(const Setting& setting, std::string_view text) {
+Status set_number(const Setting& setting, const std::string& text) {
   double value = 0;
   const char* end = text.data() + text.size();
   const auto [stop, failure] = std::from_chars(text.data(), end, value);

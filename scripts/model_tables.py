@@ -45,7 +45,9 @@ def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def lowest_in_bold(losses: Sequence[float], texts: Sequence[str]) -> list[str]:
     best = min(losses)
-    return [f"**{text}**" if loss == best else text for loss, text in zip(losses, texts, strict=True)]
+    return [
+        f"**{text}**" if loss == best else text for loss, text in zip(losses, texts, strict=True)
+    ]
 
 
 def default_cells(scores: Sequence[Score]) -> list[str]:

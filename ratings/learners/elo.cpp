@@ -25,9 +25,16 @@ struct Elo : BaseLearner {
         {"curve", gaussian, {"logistic", "gaussian"}, "How a lead becomes an expected score"},
         {"k_factor", k_factor, any_amount, gaussian ? Range{} : Range{1, 100},
          "The most one match can move a rating, on the logistic curve"},
-        {"alpha", alpha, {0, 10}, gaussian ? Range{0.005, 0.5} : Range{},
+        {"alpha",
+         alpha,
+         {0, 10},
+         gaussian ? Range{0.005, 0.5} : Range{},
          "On the gaussian curve, that most is alpha * beta * sqrt(pi)"},
-        {"beta", beta, any_deviation, {}, "The deviation of one performance, on the gaussian curve"},
+        {"beta",
+         beta,
+         any_deviation,
+         {},
+         "The deviation of one performance, on the gaussian curve"},
     };
   }
 

@@ -14,9 +14,16 @@ struct Glicko : GlickoFamily {
   std::vector<Setting> settings() {
     return {
         {"mu", mu, any_mean, {}, "A newcomer's rating"},
-        {"sigma", sigma, any_deviation, {20, 500}, "A newcomer's deviation, and the most idleness brings"},
+        {"sigma",
+         sigma,
+         any_deviation,
+         {20, 500},
+         "A newcomer's deviation, and the most idleness brings"},
         {"c", c, any_amount, {0, 30}, "Each idle day adds c squared to the variance"},
-        {"sigma_min", sigma_min, any_amount, {0, 100},
+        {"sigma_min",
+         sigma_min,
+         any_amount,
+         {0, 100},
          "The least deviation that play brings, so that a busy player's rating can still move"},
     };
   }

@@ -1,6 +1,6 @@
-// Glicko-2: Glickman, "Dynamic paired comparison models with stochastic variances", 2001. Each match
-// is a rating period of its own. Volatility and deviation feed each other over a long history, so
-// both are capped.
+// Glicko-2: Glickman, "Dynamic paired comparison models with stochastic variances", 2001. Each
+// match is a rating period of its own. Volatility and deviation feed each other over a long
+// history, so both are capped.
 
 #include "ratings/learners/glicko_update.h"
 #include "ratings/learners/logistic_scale.h"
@@ -21,10 +21,16 @@ struct Glicko2 : GlickoFamily {
         {"mu", mu, any_mean, {}, "A newcomer's rating"},
         {"sigma", sigma, any_deviation, {20, 500}, "A newcomer's deviation, and the cap on it"},
         {"volatility", volatility, {1e-6, 10}, {0.005, 0.12}, "A newcomer's volatility"},
-        {"volatility_max", volatility_max, {1e-6, 10}, {},
+        {"volatility_max",
+         volatility_max,
+         {1e-6, 10},
+         {},
          "The cap on volatility, unless a newcomer's is higher"},
         {"tau", tau, {1e-6, 10}, {}, "How fast volatility may change"},
-        {"periods_per_day", periods_per_day, {0, 1e6}, {0, 2},
+        {"periods_per_day",
+         periods_per_day,
+         {0, 1e6},
+         {0, 2},
          "The rating periods that an idle day counts as"},
     };
   }

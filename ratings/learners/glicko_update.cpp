@@ -12,8 +12,9 @@ struct Residual {
   double fall;  // Minus its derivative.
 };
 
-// Glickman's f(x), as a function of the change in log(volatility^2) and of the variance `drift` that
-// it gives. It is multiplied through by the squared information, which is 0 for a certain result.
+// Glickman's f(x), as a function of the change in log(volatility^2) and of the variance `drift`
+// that it gives. It is multiplied through by the squared information, which is 0 for a certain
+// result.
 Residual residual(const Member& member, math::Correction games, double stiffness, double change,
                   double drift) {
   const double kept = 1 / (1 + games.variance_step * (member.belief.variance + drift));

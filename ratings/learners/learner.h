@@ -53,8 +53,8 @@ struct BaseLearner {
   static constexpr bool models_draws = false;  // Otherwise forecasts use the observed draw rate.
   static constexpr bool has_extra = false;
 
-  void use_paper_preset() {}
-  void derive_constants() {}  // Called once the settings are in place.
+  static void use_paper_preset() {}
+  static void derive_constants() {}  // Called once the settings are in place.
 
   static double first_extra() { return 0; }
   static double drift() { return 0; }  // The variance each head gains as a match begins.

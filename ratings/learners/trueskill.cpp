@@ -27,7 +27,10 @@ struct TrueSkill : BaseLearner {
         {"beta", beta, any_deviation, {sigma / 10, sigma * 10}, "The deviation of one performance"},
         {"tau", tau, any_amount, {0, beta / 4}, "The deviation of the drift before each match"},
         {"draw_probability", draw_probability, {0, 0.999}, {}, "How often equal teams draw"},
-        {"draw_margin", draw_margin, any_amount, {},
+        {"draw_margin",
+         draw_margin,
+         any_amount,
+         {},
          "A fixed margin in rating points; above 0, it replaces draw_probability"},
     };
   }

@@ -34,8 +34,9 @@ const std::vector<Place>& list_places(std::span<const Performance> teams, double
   thread_local std::vector<Place> places;
   order.clear();
   for (std::uint32_t team = 0; team < teams.size(); ++team) order.push_back(team);
-  std::ranges::sort(order, std::greater(),
-                    [&](std::uint32_t team) { return std::pair(teams[team].rank, teams[team].mean); });
+  std::ranges::sort(order, std::greater(), [&](std::uint32_t team) {
+    return std::pair(teams[team].rank, teams[team].mean);
+  });
 
   places.clear();
   Place place{.teams = {}, .best = teams[order[0]].mean};
@@ -102,7 +103,11 @@ struct WengLin : BaseLearner {
     return {
         {"mu", mu, any_mean, {}, "A newcomer's mean"},
         {"sigma", sigma, any_deviation, {beta / 20, beta * 5}, "A newcomer's deviation"},
-        {"beta", beta, any_deviation, {sigma / 10, sigma * 10}, "The deviation of a team's performance"},
+        {"beta",
+         beta,
+         any_deviation,
+         {sigma / 10, sigma * 10},
+         "The deviation of a team's performance"},
         {"tau", tau, any_amount, {0, beta / 4}, "The deviation of the drift before each match"},
         {"kappa", kappa, {1e-16, 1}, {}, "The least share of a variance that one match leaves"},
     };

@@ -105,7 +105,8 @@ namespace teamskill::math {
 HWY_EXPORT(pair_duels);
 HWY_EXPORT(pair_field);
 
-void pairing_corrections(const Contests& contests, PairingRule rule, std::span<Correction> corrections) {
+void pairing_corrections(const Contests& contests, PairingRule rule,
+                         std::span<Correction> corrections) {
   const bool has_fields = HWY_DYNAMIC_DISPATCH(pair_duels)(contests, rule, corrections.data());
   if (!has_fields) return;
   for_each_field(contests, [&](ContestPlace place, std::span<const Performance> teams) {

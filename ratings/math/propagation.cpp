@@ -26,8 +26,7 @@ constexpr int rounds_max = 200;
 template <typename Real>
 class Propagation {
  public:
-  Propagation(std::span<const Performance> teams, std::span<const Chain> chains)
-      : chains_(chains) {
+  Propagation(std::span<const Performance> teams, std::span<const Chain> chains) : chains_(chains) {
     for (const Chain chain : chains) length_ = std::max(length_, chain.size());
     thread_local std::vector<Place> places;
     places.assign(length_, Place{});

@@ -28,12 +28,11 @@ class MatchScale {
   // What is expected before the match. It carries no rank.
   math::Performance expected(TeamSum sum, const Team& team) const {
     const double scale = fill(team);
-    return learner_.performance(
-        {.mean = sum.mean * scale,
-         .variance = sum.variance * scale,
-         .presence = sum.presence * scale + presence_min,
-         .presence_square = sum.presence_square * scale + presence_min,
-         .heads = sum.heads * scale});
+    return learner_.performance({.mean = sum.mean * scale,
+                                 .variance = sum.variance * scale,
+                                 .presence = sum.presence * scale + presence_min,
+                                 .presence_square = sum.presence_square * scale + presence_min,
+                                 .heads = sum.heads * scale});
   }
 
   // What the result is measured against.

@@ -31,7 +31,8 @@ class SubgroupStart {
   }
 
   Member member(const Level& level, std::size_t index) const {
-    return {.belief = belief(level, index), .heads = level.heads(), .extra = learner_.first_extra()};
+    return {
+        .belief = belief(level, index), .heads = level.heads(), .extra = learner_.first_extra()};
   }
 
  private:

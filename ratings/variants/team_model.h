@@ -171,7 +171,8 @@ class TeamModel final : public Model {
         TeamSum sum{.heads = share * level.heads() * static_cast<int>(level.end - level.begin)};
         lineup.for_each_subgroup(level, share, [&](std::size_t index, double weight) {
           SubgroupState& state = lineup.state(index);
-          if (!lineup.has_history(index)) write_subgroup<Learner>(start.member(level, index), state);
+          if (!lineup.has_history(index))
+            write_subgroup<Learner>(start.member(level, index), state);
           sum.add(read_subgroup(learner, state, level, match.time), weight);
         });
         performances[slot] = scale.played(sum, teams[team]);

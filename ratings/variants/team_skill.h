@@ -36,7 +36,8 @@ class TeamSkill {
       if (!blended && level.end < lineup_.masks().size()) return;
       TeamSum sum;
       lineup_.for_each_subgroup(level, 1, [&](std::size_t index, double weight) {
-        sum.add(lineup_.has_history(index) ? rated(level, index) : start.member(level, index), weight);
+        sum.add(lineup_.has_history(index) ? rated(level, index) : start.member(level, index),
+                weight);
       });
       const std::optional<Belief> own = at_team_scale(sum);
       if (!own) return;
@@ -60,7 +61,8 @@ class TeamSkill {
     lineup_.for_each_level([&](const Level& level) {
       TeamSum sum;
       lineup_.for_each_subgroup(level, 1, [&](std::size_t index, double weight) {
-        if (!lineup_.has_history(index) || (largest_only && is_inside_history(level, index))) return;
+        if (!lineup_.has_history(index) || (largest_only && is_inside_history(level, index)))
+          return;
         sum.add(rated(level, index), weight);
       });
       count(at_team_scale(sum));

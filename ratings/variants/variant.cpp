@@ -31,7 +31,9 @@ Result<Variant> Variant::from(const ModelSpec& spec) {
 std::vector<Setting> Variant::settings() {
   constexpr Range share = {0, 1};
   return {
-      {"subgroup_start", start_from_members, {"prior", "members"},
+      {"subgroup_start",
+       start_from_members,
+       {"prior", "members"},
        "Whether a new subgroup starts as newcomers would, or from its members' ratings"},
       {"a2", own_shares[0], share, share, "The share of pairs against single players"},
       {"a3", own_shares[1], share, share, "The share of threes against smaller subgroups"},

@@ -99,7 +99,8 @@ std::vector<Forecast> Arena::run(std::span<const Game> games, bool rate) {
       subgroups.push_back({subgroup_masks(team.size, levels)});
       for (const MemberMask mask : subgroups.back().masks) {
         keys.push_back(members_of(list.seats_of(team), mask));
-        states.push_back(subgroups_.contains(keys.back()) ? subgroup(keys.back()) : SubgroupState{});
+        states.push_back(subgroups_.contains(keys.back()) ? subgroup(keys.back())
+                                                          : SubgroupState{});
       }
     }
   }

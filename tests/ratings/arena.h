@@ -82,7 +82,8 @@ std::vector<int> players_from(int first, int count);
 // Solo players 0 to `count - 1`, who finish in that order.
 Game free_for_all(int count);
 
-// Two to five teams of the players from `first` to `first + 39`, with ties, uneven sizes and weights.
+// Two to five teams of the players from `first` to `first + 39`, with ties, uneven sizes and
+// weights.
 Game random_game(std::mt19937& random, int first = 0);
 
 inline const std::vector<std::string> learner_names = {"trueskill", "glicko", "glicko2", "elo",

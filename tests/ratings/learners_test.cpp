@@ -17,7 +17,8 @@ using testing::HasSubstr;
 
 const Game first_beats_second = {{{0}, 1}, {{1}, 2}};
 
-std::string refusal(const std::string& name, const std::map<std::string, std::string>& settings = {},
+std::string refusal(const std::string& name,
+                    const std::map<std::string, std::string>& settings = {},
                     const std::string& preset = "") {
   const auto model = make_model({.name = name, .preset = preset, .settings = settings});
   return model ? "accepted" : model.error().message;
@@ -45,7 +46,8 @@ std::uint64_t fingerprint(const std::string& model) {
   Arena arena(model);
   std::uint64_t hash = 0;
   const auto absorb = [&](const std::vector<double>& numbers) {
-    for (const double number : numbers) hash = hash * 1'000'003 + std::bit_cast<std::uint64_t>(number);
+    for (const double number : numbers)
+      hash = hash * 1'000'003 + std::bit_cast<std::uint64_t>(number);
   };
   for (int match = 0; match < 200; ++match) {
     arena.now = match * ms_per_day;
@@ -259,7 +261,10 @@ TEST(Variants, WeighTheLargerTeamsSubgroupsToKeepTheRatioOfSizes) {
   arena.play({{{0, 1}, 1}, {{2, 3, 4}, 2}});
   const auto doubled = [](double deviation) { return std::to_string(deviation * std::sqrt(2.0)); };
   Arena pairs("trueskill",
-              {{"mu", "50"}, {"sigma", doubled(25.0 / 3)}, {"beta", doubled(25.0 / 6)}, {"tau", doubled(25.0 / 300)}},
+              {{"mu", "50"},
+               {"sigma", doubled(25.0 / 3)},
+               {"beta", doubled(25.0 / 6)},
+               {"tau", doubled(25.0 / 300)}},
               "paper");
   pairs.play({{{0}, 1}, {{1, 2, 3}, 2, {0.5, 0.5, 0.5}}});
   EXPECT_EQ(arena.subgroup_count(), 4U);

@@ -20,7 +20,9 @@ std::vector<double> evenly(double low, double high, int count = 2003) {
   return values;
 }
 
-long double exact_cdf(long double z) { return std::erfc(-z / std::numbers::sqrt2_v<long double>) / 2; }
+long double exact_cdf(long double z) {
+  return std::erfc(-z / std::numbers::sqrt2_v<long double>) / 2;
+}
 
 double relative_error(double got, long double want) {
   return static_cast<double>(std::abs((got - want) / want));
@@ -70,7 +72,8 @@ TEST(Math, QuantileInvertsTheDistribution) {
 
 TEST(Math, TruncationsAgreeWithQuadrature) {
   for (const double lead : {-100.0, -38.0, -9.0, -1.5, -1e-3, 0.0, 0.7, 4.0, 100.0}) {
-    const Truncation<> win = integrate(lead, 0, std::max(lead, 0.0) + 30 / (2 - std::min(lead, 0.0)));
+    const Truncation<> win =
+        integrate(lead, 0, std::max(lead, 0.0) + 30 / (2 - std::min(lead, 0.0)));
     EXPECT_NEAR(truncate_win(lead).v, win.v, 1e-9) << lead;
     EXPECT_NEAR(truncate_win(lead).w, win.w, 1e-9) << lead;
     for (const double margin : {1e-12, 1e-6, 4e-5, 9e-4, 2e-3, 0.1, 1.0}) {

@@ -51,10 +51,12 @@ std::vector<double> play_rounds(const std::string& model, std::size_t block_size
   for (int round = 0; round < 3; ++round) {
     arena.now = ms_per_day * 9 * round;
     std::vector<Game> games(70);
-    std::ranges::generate(games, [&, first = 0]() mutable { return random_game(random, first += 40); });
+    std::ranges::generate(games,
+                          [&, first = 0]() mutable { return random_game(random, first += 40); });
     for (std::span<const Game> rest = games; !rest.empty();) {
       const std::size_t count = std::min(block_size, rest.size());
-      for (const Forecast& each : arena.play_block(rest.first(count))) append(numbers, numbers_of(each));
+      for (const Forecast& each : arena.play_block(rest.first(count)))
+        append(numbers, numbers_of(each));
       rest = rest.subspan(count);
     }
     arena.model().end_epoch();
@@ -169,7 +171,8 @@ TEST_P(EveryModel, ExtremeRatingsAndWeightsStayFinite) {
     Game game = random_game(random);
     for (Side& side : game) {
       for (const int player : side.players) {
-        arena.set(player, {means[random() % means.size()], deviations[random() % deviations.size()]});
+        arena.set(player,
+                  {means[random() % means.size()], deviations[random() % deviations.size()]});
       }
       const double scale = weights[random() % weights.size()];
       for (double& weight : side.weights) weight *= scale;
@@ -186,7 +189,8 @@ TEST_P(EveryModel, ExtremeRatingsAndWeightsStayFinite) {
 std::string furthest_value(const std::string& model, const Parameter& parameter, int direction) {
   for (int power = 12 * direction; power != -12 * direction; power -= direction) {
     std::string value = fmt::format("1e{}", power);
-    if (make_model({.name = model, .preset = "", .settings = {{parameter.key, value}}})) return value;
+    if (make_model({.name = model, .preset = "", .settings = {{parameter.key, value}}}))
+      return value;
   }
   return parameter.value;
 }

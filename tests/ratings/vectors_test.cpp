@@ -119,7 +119,8 @@ void check_weng_lin(const Json& vector) {
   for (std::size_t team = 0; team < game.size(); ++team) {
     double wins = 0;
     for (const Side& other : game) {
-      if (&other != &game[team]) wins += arena.predict({game[team], other}).teams[0].win_probability;
+      if (&other != &game[team])
+        wins += arena.predict({game[team], other}).teams[0].win_probability;
     }
     expect_close(wins / pairings, vector["win_probability"][team]);
   }
