@@ -1,18 +1,15 @@
 #include "sharding/roster.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstring>
 #include <memory_resource>
 #include <mutex>
-#include <random>
 #include <shared_mutex>
 
 #include "ratings/check.h"
+#include "sharding/name_hash.h"
 #include "sharding/row_table.h"
 #include "sharding/tag_index.h"
 
@@ -21,9 +18,6 @@ namespace {
 
 constexpr std::size_t stripe_count = 16;
 constexpr std::size_t group_names = 256;  // Fetched together; they must stay in the nearest cache.
-
-// Users choose their names, so the hash is seeded to keep them from choosing collisions.
-const std::uint64_t hash_seed = std::random_device()();
 
 // A short name lies in the row; a longer one is pointed to from its last 8 bytes.
 struct NameRow {
@@ -69,8 +63,7 @@ std::array<Lock, stripe_count> lock_all(const std::array<Stripe, stripe_count>& 
 }  // namespace
 
 PlayerName player_name(std::string_view text) noexcept {
-  return {text.data(), static_cast<std::uint32_t>(text.size()),
-          static_cast<std::uint32_t>(XXH3_64bits_withSeed(text.data(), text.size(), hash_seed))};
+  return {text.data(), static_cast<std::uint32_t>(text.size()), hash_name(text, head_of(text))};
 }
 
 struct Roster::Tables {

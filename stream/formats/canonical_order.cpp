@@ -5,7 +5,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "stream/formats/short_text.h"
+#include "sharding/short_text.h"
 
 namespace teamskill {
 namespace {
@@ -36,7 +36,7 @@ template <std::size_t Count, typename Key>
 }
 
 template <typename Key>
-bool order_quickly(std::span<const Key> keys, std::uint32_t* order) {
+[[gnu::always_inline]] inline bool order_quickly(std::span<const Key> keys, std::uint32_t* order) {
   switch (keys.size()) {
     case 1:
       return order_by_counting(keys.template first<1>(), order);
@@ -101,24 +101,21 @@ void CanonicalOrder::regroup(MatchDraft& draft) {
 }
 
 void CanonicalOrder::sort(const MatchDraft& draft) {
-  make_room(player_prefixes_, draft.players.size());
+  make_room(player_heads_, draft.players.size());
   make_room(player_order_, draft.players.size());
-  make_room(team_prefixes_, team_count_);
+  make_room(team_heads_, team_count_);
   make_room(team_order_, team_count_);
-  Prefix* prefix = player_prefixes_.data();
-  for (const PlayerDraft& player : draft.players) {
-    *prefix++ = Prefix{__builtin_bswap64(first_word(player.id))} << 64 |
-                __builtin_bswap64(second_word(player.id));
-  }
+  TextHead* head = player_heads_.data();
+  for (const PlayerDraft& player : draft.players) *head++ = head_of(player.id);
   for (std::size_t team = 0; team < team_count_; ++team) {
     const std::uint32_t first = starts_[team];
-    find_order<Prefix>({&player_prefixes_[first], team_size(team)}, &player_order_[first],
+    find_order<TextHead>({&player_heads_[first], team_size(team)}, &player_order_[first],
                        [&](std::uint32_t a, std::uint32_t b) {
                          return player_comes_first(draft, draft.players[first + a], draft.players[first + b]);
                        });
-    team_prefixes_[team] = player_prefixes_[first + player_order_[first]];
+    team_heads_[team] = player_heads_[first + player_order_[first]];
   }
-  find_order<Prefix>({team_prefixes_.data(), team_count_}, team_order_.data(),
+  find_order<TextHead>({team_heads_.data(), team_count_}, team_order_.data(),
                      [&](std::uint32_t a, std::uint32_t b) { return team_comes_first(draft, a, b); });
 }
 

@@ -26,11 +26,10 @@ class CanonicalOrder {
   std::span<const std::uint32_t> players(std::size_t team) const {
     return {player_order_.data() + starts_[team], team_size(team)};
   }
+  // Of the players' ids, as the draft lists them. Comparing these nearly always decides an order.
+  const TextHead* heads() const { return player_heads_.data(); }
 
  private:
-  // The first 16 bytes of an id, as a number. Comparing these nearly always decides an order.
-  using Prefix = __uint128_t;
-
   void regroup(MatchDraft& draft);
   bool team_comes_first(const MatchDraft& draft, std::uint32_t first, std::uint32_t second) const;
 
@@ -38,8 +37,8 @@ class CanonicalOrder {
   std::vector<std::uint32_t> starts_;
   std::vector<std::uint32_t> team_order_;
   std::vector<std::uint32_t> player_order_;
-  std::vector<Prefix> team_prefixes_;
-  std::vector<Prefix> player_prefixes_;
+  std::vector<TextHead> team_heads_;
+  std::vector<TextHead> player_heads_;
   std::vector<PlayerDraft> regrouped_;
 };
 

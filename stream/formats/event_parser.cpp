@@ -8,7 +8,7 @@
 
 #include "stream/formats/json_scalar.h"
 #include "stream/formats/reasons.h"
-#include "stream/formats/short_text.h"
+#include "sharding/short_text.h"
 
 namespace teamskill {
 namespace {

@@ -1,10 +1,10 @@
 #include "stream/formats/event_shape.h"
 
-#include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "stream/formats/json_scalar.h"
-#include "stream/formats/short_text.h"
+#include "sharding/short_text.h"
 #include "stream/formats/utf8.h"
 
 namespace teamskill {
@@ -34,22 +34,24 @@ bool ends_bare_value(char c) { return c == ',' || c == '}' || c == ']' || is_spa
 void EventShape::begin(const char* event) {
   steps_.clear();
   words_.clear();
-  noted_ = event;
+  value_end_ = event;
 }
 
-EventShape::Gap EventShape::note_gap(const char* end) {
-  const std::string_view text(noted_, end);
-  const Gap gap{static_cast<std::uint32_t>(words_.size()), static_cast<std::uint32_t>(text.size())};
-  for (std::size_t at = 0; at < text.size(); at += sizeof(std::uint64_t)) {
+EventShape::Gap EventShape::note_gap(const char* begin, const char* end) {
+  const std::string_view text(begin, end);
+  const auto word_at = [&](std::size_t at) {
     const std::string_view part = text.substr(at, sizeof(std::uint64_t));
-    words_.push_back({first_word(part), ~std::uint64_t{0} >> (64 - 8 * part.size())});
-  }
+    return Word{first_word(part), part.size() < 8 ? (std::uint64_t{1} << 8 * part.size()) - 1 : ~std::uint64_t{0}};
+  };
+  const Gap gap{word_at(0), static_cast<std::uint32_t>(text.size()), static_cast<std::uint32_t>(words_.size())};
+  for (std::size_t at = 8; at < text.size(); at += 8) words_.push_back(word_at(at));
   return gap;
 }
 
 void EventShape::note_value(const char* begin, const char* end) {
-  steps_.push_back({Action::skip, note_gap(begin), {}});
-  noted_ = end;
+  gap_begin_ = std::exchange(value_end_, end);
+  value_begin_ = begin;
+  steps_.push_back({Action::skip, note_gap(gap_begin_, begin), {}});
 }
 
 void EventShape::note_use(const Target& target) {
@@ -57,27 +59,25 @@ void EventShape::note_use(const Target& target) {
   steps_.back().action = Action::use;
   steps_.back().target = target;
   // The commonest two steps are made one.
-  if (target.field == Field::player && steps_.size() > 1 &&
+  if (target.field == Field::player && *value_begin_ == '"' && steps_.size() > 1 &&
       steps_[steps_.size() - 2].action == Action::add_player) {
-    const Gap gap = steps_.back().gap;
     steps_.pop_back();
     steps_.back().action = Action::add_named_player;
-    steps_.back().gap = gap;
+    steps_.back().gap = note_gap(gap_begin_, value_begin_ + 1);
+    --value_end_;
   }
 }
 
-void EventShape::end(const char* event_end) { last_gap_ = note_gap(event_end); }
+void EventShape::end(const char* event_end) { last_gap_ = note_gap(value_end_, event_end); }
 
-[[gnu::always_inline]] inline bool EventShape::take_gap(Gap gap, const char*& at,
-                                                        const char* end) const {
-  if (end - at < gap.size) return false;
-  const Word* word = words_.data() + gap.first_word;
-  std::size_t checked = 0;
-  do {  // No gap is empty.
-    if ((load_word<std::uint64_t>(at + checked) & word->mask) != word->bytes) return false;
-    ++word;
-    checked += sizeof(std::uint64_t);
-  } while (checked < gap.size);
+bool EventShape::take_gap(const Gap& gap, const char*& at, const char* end) const {
+  const auto fits = [&](const Word& word, std::size_t offset) {
+    return (load_word<std::uint64_t>(at + offset) & word.mask) == word.bytes;
+  };
+  if (end - at < gap.size || !fits(gap.first, 0)) return false;
+  for (std::size_t offset = 8, word = gap.rest; offset < gap.size; offset += 8, ++word) {
+    if (!fits(words_[word], offset)) return false;
+  }
   at += gap.size;
   return true;
 }
@@ -86,31 +86,39 @@ void EventShape::end(const char* event_end) { last_gap_ = note_gap(event_end); }
                       const Spelling& spelling, MatchDraft& draft) const {
   const char* at = padded;
   const char* const end = padded + event.size();
+  const auto lasting = [&](const char* start) {
+    return std::string_view(event.data() + (start - padded), static_cast<std::size_t>(at - start));
+  };
   std::uint64_t seen = 0;
   JsonScalar value;
   for (const Step& step : steps_) {
-    if (step.action >= Action::skip) {
+    if (step.action == Action::add_named_player) [[likely]] {
+      if (!take_gap(step.gap, at, end)) return false;
+      const char* const start = std::exchange(at, find_string_end(at, end, seen));
+      value = {lasting(start), JsonKind::string};
+      draft.add_player(step.target.team, value.text);
+      continue;
+    }
+    if (step.action <= Action::skip) {
       if (!take_gap(step.gap, at, end)) return false;
       const char* start = at;
       if (*at == '"') {
         at = find_string_end(++start, end, seen);
         if (at >= end || *at != '"') return false;
-        value.text = {event.data() + (start - padded), static_cast<std::size_t>(at++ - start)};
-        value.kind = JsonKind::string;
+        value = {lasting(start), JsonKind::string};
+        ++at;
       } else {
+        while (at < end && is_digit(*at)) ++at;
+        const bool is_whole = at > start && *start != '0' && ends_bare_value(*at);
         while (at < end && !ends_bare_value(*at)) ++at;
-        value.text = {event.data() + (start - padded), static_cast<std::size_t>(at - start)};
-        value.kind = kind_of_bare(value.text);
+        value = {lasting(start), is_whole ? JsonKind::integer : kind_of_bare(lasting(start))};
         if (value.kind == JsonKind::broken) return false;
       }
     }
-    if (step.action == Action::add_named_player) {
-      if (value.kind > JsonKind::integer) return false;
-      draft.add_player(step.target.team, value.text);
-    } else if (step.action == Action::use || step.action == Action::use_again) {
+    if (step.action == Action::use || step.action == Action::use_again) {
       if (set_from_json(draft, step.target, value, spelling) != nullptr) return false;
     } else if (step.action == Action::add_team) {
-      layout.add_team(draft).name = step.target.name;
+      store(layout.add_team(draft).name, step.target.name);
     } else if (step.action == Action::add_player) {
       draft.add_player(step.target.team);
     }

@@ -32,13 +32,12 @@ class EventShape {
 
  private:
   enum class Action : std::uint8_t {
+    add_named_player,  // Reads a string, whose quotes are in the gaps.
+    use,               // Reads any value.
+    skip,              // Likewise.
+    use_again,         // The value before.
     add_team,
     add_player,
-    use_again,  // The value before.
-    // These first read a value.
-    skip,
-    use,
-    add_named_player,
   };
 
   // Eight bytes of the text between values, or the fewer that `mask` covers.
@@ -48,8 +47,9 @@ class EventShape {
   };
 
   struct Gap {
-    std::uint32_t first_word = 0;
+    Word first;
     std::uint32_t size = 0;
+    std::uint32_t rest = 0;  // Where the further words start in `words_`.
   };
 
   struct Step {
@@ -59,13 +59,17 @@ class EventShape {
   };
 
   void add(Action action, const Target& target) { steps_.push_back({action, {}, target}); }
-  Gap note_gap(const char* end);
-  bool take_gap(Gap gap, const char*& at, const char* end) const;
+  Gap note_gap(const char* begin, const char* end);
+  bool take_gap(const Gap& gap, const char*& at, const char* end) const;
 
   std::vector<Step> steps_;
   std::vector<Word> words_;
   Gap last_gap_;
-  const char* noted_ = nullptr;
+
+  // While learning.
+  const char* gap_begin_ = nullptr;
+  const char* value_begin_ = nullptr;
+  const char* value_end_ = nullptr;
 };
 
 }  // namespace teamskill

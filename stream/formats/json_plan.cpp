@@ -6,7 +6,7 @@
 #include <charconv>
 #include <string_view>
 
-#include "stream/formats/short_text.h"
+#include "sharding/short_text.h"
 
 namespace teamskill {
 namespace {

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "ratings/result.h"
+#include "sharding/name_hash.h"
 #include "stream/formats/canonical_order.h"
 #include "stream/formats/match_content.h"
 #include "stream/formats/match_result.h"
@@ -32,7 +34,7 @@ template <typename... Values>
 class RepeatFilter {
  public:
   void add(std::uint32_t hash) {
-    suspect_ |= mark(first_, hash) & mark(second_, hash >> 6) & mark(third_, hash >> 12);
+    suspect_ |= mark(first_, hash) & mark(second_, hash >> 6);
   }
   bool suspects_a_repeat() const { return suspect_ != 0; }
 
@@ -43,7 +45,6 @@ class RepeatFilter {
 
   std::uint64_t first_ = 0;
   std::uint64_t second_ = 0;
-  std::uint64_t third_ = 0;
   std::uint64_t suspect_ = 0;
 };
 
@@ -81,10 +82,7 @@ class MatchBuilder::Work {
       places_.assign(draft.teams.size(), 1);
       for (TeamDraft& team : draft.teams) team = {.side = team.side, .rank = 1};
     }
-    for (PlayerDraft& player : draft.players) {
-      const bool plain = player.id.size() - 1 < id_bytes_max && player.stat_count == 0 && !player.quit;
-      if (!plain) TEAMSKILL_TRY(check_player(player));
-    }
+    if (draft.has_extras) TEAMSKILL_TRY(settle_extras());
     order_.sort(draft);
     return append(event);
   }
@@ -93,7 +91,7 @@ class MatchBuilder::Work {
   std::string_view reason;  // Why `build` failed.
 
  private:
-  Error too_large(std::string_view what, std::size_t size, std::size_t limit,
+  [[gnu::cold, gnu::noinline]] Error too_large(std::string_view what, std::size_t size, std::size_t limit,
                   std::string_view unit) {
     reason = reason::oversized;
     return fault("{} has {} {}, and the limit is {}", what, size, unit, limit);
@@ -114,7 +112,7 @@ class MatchBuilder::Work {
                      order_.team_size(0), i, order_.team_size(i));
       }
       if (draft.teams[i].side.size() > id_bytes_max) {
-        return too_long(fmt::format("teams[{}].side", i), draft.teams[i].side);
+        return too_long("a team's side", draft.teams[i].side);
       }
     }
     return {};
@@ -125,11 +123,22 @@ class MatchBuilder::Work {
     return fmt::format("teams[{}].players[{}].{}", player.team, listed, name);
   }
 
-  [[gnu::noinline]] Status check_player(PlayerDraft& player) {
-    if (player.id.empty()) return Error{field(player, "id is missing or empty")};
-    if (player.id.size() > id_bytes_max) return too_long(field(player, "id"), player.id);
-    if (player.quit && !has_won(player.team)) player.weight = 1;
-    return sort_stats(player);
+  [[gnu::cold, gnu::noinline]] Error bad_id(const PlayerDraft& player) {
+    if (player.id.empty()) return {field(player, "id is missing or empty")};
+    return too_long(field(player, "id"), player.id);
+  }
+
+  [[gnu::noinline]] Status settle_extras() {
+    for (std::size_t team = 0; team < draft.teams.size(); ++team) {
+      double heaviest = 0;
+      for (PlayerDraft& player : std::span(draft.players).subspan(order_.first_player(team), order_.team_size(team))) {
+        if (player.quit && !has_won(team)) player.weight = 1;
+        heaviest = std::max(heaviest, player.weight);
+        if (player.stat_count > 0) TEAMSKILL_TRY(sort_stats(player));
+      }
+      if (heaviest < team_weight_min) return fault("teams[{}]: every player's weight is 0", team);
+    }
+    return {};
   }
 
   // A shared first place is a draw.
@@ -166,64 +175,87 @@ class MatchBuilder::Work {
     return text.empty() ? no_label : named_label(text);
   }
 
-  LabelIndex named_label(std::string_view text) {
+  [[gnu::noinline]] LabelIndex named_label(std::string_view text) {
     const LabelIndex index = labels_.number(text) + 1;
     if (index == batch_->list.labels.size()) batch_->list.labels.emplace_back(text);
     return index;
   }
 
-  // What most players lack.
-  void add_extras(const PlayerDraft& player, Seat& seat) {
+  // What most players lack, for the team that was appended last.
+  [[gnu::noinline]] void append_extras(std::uint32_t team, Seat* seat) {
     std::vector<Stat>& stats = batch_->list.stats;
-    seat.first_stat = static_cast<std::uint32_t>(stats.size());
-    seat.stat_count = static_cast<std::uint16_t>(player.stat_count);
-    for (const StatDraft& stat : stats_of(player)) {
-      const LabelIndex name = named_label(stat.name);
-      stats.push_back({.name = name, .value = stat.value});
-    }
-    if (!player.party.empty()) {
-      seat.party = static_cast<std::uint16_t>(parties_.number(player.party) + 1);
-    }
     const std::vector<std::string>& anonymous = config_->anonymous_ids;
-    if (std::ranges::find(anonymous, player.id) != anonymous.end()) seat.player = anonymous_player;
+    parties_.clear();
+    for (const Seat* const end = seat + order_.team_size(team); seat != end; ++seat) {
+      const PlayerDraft& player = draft.players[order_.first_player(team) + seat->listed];
+      if (std::ranges::find(anonymous, player.id) != anonymous.end()) seat->player = anonymous_player;
+      if (player.weight == 1 && !player.quit && player.party.empty() && player.stat_count == 0) continue;
+      seat->weight = player.weight;
+      seat->quit = player.quit;
+      seat->party = static_cast<std::uint16_t>(player.party.empty() ? 0 : parties_.number(player.party) + 1);
+      seat->first_stat = static_cast<std::uint32_t>(stats.size());
+      seat->stat_count = static_cast<std::uint16_t>(player.stat_count);
+      content_.add(std::bit_cast<std::uint64_t>(player.weight),
+                   static_cast<std::uint64_t>(end - seat) << 48 | std::uint64_t{seat->party} << 32 |
+                       std::uint64_t{seat->stat_count} << 16 | std::uint64_t{player.quit});
+      for (const StatDraft& stat : stats_of(player)) {
+        const LabelIndex name = named_label(stat.name);
+        stats.push_back({.name = name, .value = stat.value});
+        content_.add(stat.name);
+        content_.add(std::bit_cast<std::uint32_t>(stat.value), 0);
+      }
+    }
   }
 
   // Here and below, rows are filled where they lie: one built aside is slow to copy in.
-  Status append_team(std::uint32_t index, std::size_t first_seat) {
+  void append_team(std::uint32_t index, std::size_t first_seat) {
+    const TeamDraft& drafted = draft.teams[index];
     Team& team = batch_->list.teams.emplace_back();
     team.first_seat = static_cast<std::uint32_t>(first_seat);
     team.size = static_cast<std::uint16_t>(order_.team_size(index));
     team.listed = static_cast<std::uint16_t>(index);
-    team.side = draft.neutral ? no_label : label(draft.teams[index].side);
-    team.rank = draft.teams[index].rank;
-    team.score = draft.teams[index].score;
-
-    parties_.clear();
-    const PlayerDraft* const players = &draft.players[order_.first_player(index)];
-    Seat* seat = &batch_->list.seats[first_seat];
-    PlayerName* name = &batch_->names[first_seat];
-    const bool has_anonymous_ids = !config_->anonymous_ids.empty();
-    double heaviest = 0;
-    for (const std::uint32_t listed : order_.players(index)) {
-      const PlayerDraft& player = players[listed];
-      seat->listed = static_cast<std::uint16_t>(listed);
-      seat->weight = player.weight;
-      seat->quit = player.quit;
-      heaviest = std::max(heaviest, player.weight);
-      if (player.stat_count > 0 || !player.party.empty() || has_anonymous_ids) add_extras(player, *seat);
-      *name++ = player_name(player.id);
-      ++seat;
+    team.rank = drafted.rank;
+    team.score = drafted.score;
+    // The place stands for the rank, whose gaps mean nothing.
+    content_.add(std::isnan(drafted.score) ? 1 : std::bit_cast<std::uint64_t>(drafted.score),
+                 std::uint64_t{places_[index]} << 16 | order_.team_size(index));
+    if (!drafted.side.empty() && !draft.neutral) {
+      team.side = named_label(drafted.side);
+      content_.add(drafted.side);
     }
-    if (heaviest >= team_weight_min) return {};
-    return fault("teams[{}]: every player's weight is 0", index);
   }
 
-  Status check_for_repeats(std::size_t first_seat) {
-    const auto names = std::span(batch_->names).subspan(first_seat);
+  Status append_teams(std::size_t first_seat) {
+    batch_->list.seats.resize(first_seat + draft.players.size());
+    batch_->names.resize(first_seat + draft.players.size());
+    Seat* seat = &batch_->list.seats[first_seat];
+    PlayerName* name = &batch_->names[first_seat];
     RepeatFilter filter;
-    for (const PlayerName& name : names) filter.add(name.hash);
-    if (!filter.suspects_a_repeat()) return {};
+    std::size_t next_seat = first_seat;
+    for (const std::uint32_t team : order_.teams()) {
+      append_team(team, std::exchange(next_seat, next_seat + order_.team_size(team)));
+      const PlayerDraft* const players = &draft.players[order_.first_player(team)];
+      const TextHead* const heads = order_.heads() + order_.first_player(team);
+      ContentHash content = content_;  // A copy can stay in registers.
+      for (const std::uint32_t listed : order_.players(team)) {
+        const std::string_view id = players[listed].id;
+        if (id.empty() || id.size() > id_bytes_max) return bad_id(players[listed]);
+        const std::uint32_t hash = hash_name(id, heads[listed]);
+        content.add(id, heads[listed]);
+        filter.add(hash);
+        *name++ = {id.data(), static_cast<std::uint32_t>(id.size()), hash};
+        seat++->listed = static_cast<std::uint16_t>(listed);
+      }
+      content_ = content;
+      if (draft.has_extras || !config_->anonymous_ids.empty()) {
+        append_extras(team, seat - order_.team_size(team));
+      }
+    }
+    return filter.suspects_a_repeat() ? check_for_repeats(first_seat) : Status();
+  }
 
+  [[gnu::noinline]] Status check_for_repeats(std::size_t first_seat) {
+    const auto names = std::span(batch_->names).subspan(first_seat);
     slots_.assign(std::bit_ceil(8 * names.size()), nullptr);
     const std::size_t mask = slots_.size() - 1;
     const Seat* seat = &batch_->list.seats[first_seat];
@@ -239,21 +271,13 @@ class MatchBuilder::Work {
     return {};
   }
 
-  Status append_teams(std::size_t first_seat) {
-    batch_->list.seats.resize(first_seat + draft.players.size());
-    batch_->names.resize(first_seat + draft.players.size());
-    std::size_t seat = first_seat;
-    for (const std::uint32_t team : order_.teams()) {
-      TEAMSKILL_TRY(append_team(team, seat));
-      seat += order_.team_size(team);
-    }
-    return check_for_repeats(first_seat);
-  }
-
   Status append(std::size_t event) {
     MatchList& list = batch_->list;
     const std::size_t first_team = list.teams.size();
     const std::size_t first_seat = list.seats.size();
+    content_ = {};
+    content_.add(static_cast<std::uint64_t>(draft.time), draft.teams.size());
+    content_.add(draft.mode);
     if (Status status = append_teams(first_seat); !status) {
       list.teams.resize(first_team);
       list.seats.resize(first_seat);
@@ -271,7 +295,7 @@ class MatchBuilder::Work {
     MatchOrigin& origin = batch_->origins.emplace_back();
     origin.id = draft.id;
     origin.key = match_key(draft.id);
-    if (!draft.id.empty()) origin.key.content = hash_last_match(*batch_, places_);
+    if (!draft.id.empty()) origin.key.content = content_.value();
     origin.event = static_cast<std::uint32_t>(event);
     origin.first_tag = static_cast<std::uint32_t>(batch_->tags.size());
     for (const std::string_view tag : draft.tags) batch_->tags.push_back(tag);
@@ -284,6 +308,7 @@ class MatchBuilder::Work {
   TextIndex labels_;
   TextIndex parties_;
   CanonicalOrder order_;
+  ContentHash content_;
   std::vector<std::uint16_t> places_;  // By team, as listed.
   std::vector<const PlayerName*> slots_;
 };
@@ -307,13 +332,13 @@ MatchDraft& MatchBuilder::begin() {
 
 MatchDraft& MatchBuilder::draft() { return work_.draft; }
 
-void MatchBuilder::finish(std::size_t event) {
+[[gnu::flatten]] void MatchBuilder::finish(std::size_t event) {
   if (const Status status = work_.build(event); !status) {
     reject(event, work_.reason, status.error().message);
   }
 }
 
-void MatchBuilder::reject(std::size_t event, std::string_view reason, std::string message) {
+[[gnu::noinline]] void MatchBuilder::reject(std::size_t event, std::string_view reason, std::string message) {
   const std::string_view id = work_.draft.id;
   batch_.rejections.push_back({.event = static_cast<std::uint32_t>(event),
                                .reason = reason,

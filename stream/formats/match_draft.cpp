@@ -61,23 +61,13 @@ std::optional<double> parse_weight(std::string_view text, NumberStyle style) {
 
 }  // namespace
 
-void MatchDraft::clear(const InputConfig& config) {
-  id = mode = winner = {};
-  time = no_time;
-  drawn = neutral = flat = false;
-  teams.clear();
-  players.clear();
-  stats.clear();
-  if (!tags.empty() || !config.tags.empty()) tags.assign(config.tags.size(), {});
-}
-
 const char* MatchDraft::set_epoch(std::string_view text) {
   const std::optional<double> number = parse_number(text);
   return assign(time, number ? time_from_epoch(*number) : std::nullopt,
                 "epoch seconds or milliseconds, up to the year 9999");
 }
 
-const char* MatchDraft::set(const Target& target, std::string_view text, const Spelling& spelling) {
+const char* MatchDraft::set_any(const Target& target, std::string_view text, const Spelling& spelling) {
   const InputConfig& config = spelling.config;
   const NumberStyle style = spelling.numbers;
   switch (target.field) {
@@ -130,13 +120,17 @@ const char* MatchDraft::set(const Target& target, std::string_view text, const S
       store(players.back().id, text);
       break;
     case Field::weight:
+      has_extras = true;
       return assign(players.back().weight, parse_weight(text, style), "a number from 0 to 1");
     case Field::quit:
+      has_extras = true;
       return assign(players.back().quit, parse_flag(text), a_flag);
     case Field::party:
+      has_extras = true;
       store(players.back().party, text);
       break;
     case Field::stat: {
+      has_extras = true;
       const std::optional<double> value = parse_number(text, style);
       if (!value) return a_number;
       StatDraft& stat = stats.emplace_back();

@@ -9,7 +9,7 @@
 
 #include "ratings/match.h"
 #include "stream/formats/input_config.h"
-#include "stream/formats/short_text.h"
+#include "sharding/short_text.h"
 #include "stream/formats/words.h"
 
 namespace teamskill {
@@ -84,7 +84,17 @@ struct Spelling {
 
 // Its views must last as long as the batch. An empty one is an absent value.
 struct MatchDraft {
-  void clear(const InputConfig& config);
+  void clear(const InputConfig& config) {
+    id = {};
+    mode = {};
+    winner = {};
+    time = no_time;
+    drawn = neutral = has_extras = flat = false;
+    teams.clear();
+    players.clear();
+    stats.clear();
+    if (!tags.empty() || !config.tags.empty()) tags.assign(config.tags.size(), {});
+  }
 
   // In a flat draft the player brings a new team, and `team` is ignored.
   [[gnu::always_inline]] void add_player(std::size_t team, std::string_view player_id = {}) {
@@ -100,8 +110,15 @@ struct MatchDraft {
 
   // These read one value. If it will not do, they return what it should have been, such as "a
   // number".
-  [[nodiscard]] const char* set(const Target& target, std::string_view text,
-                                const Spelling& spelling);
+  [[nodiscard, gnu::always_inline]] const char* set(const Target& target, std::string_view text,
+                                                    const Spelling& spelling) {
+    if (target.field == Field::rank && text.size() == 1 && is_digit(text[0])) {
+      teams[target.team].rank = text[0] - '0';
+      return nullptr;
+    }
+    return set_any(target, text, spelling);
+  }
+  [[nodiscard]] const char* set_any(const Target& target, std::string_view text, const Spelling& spelling);
   [[nodiscard]] const char* set_epoch(std::string_view text);
 
   std::string_view id;
@@ -110,6 +127,7 @@ struct MatchDraft {
   std::string_view winner;
   bool drawn = false;
   bool neutral = false;
+  bool has_extras = false;  // Some player has more than an id.
   bool flat = false;  // Each player came with a team of their own, to be merged by name.
   std::vector<TeamDraft> teams;
   std::vector<PlayerDraft> players;

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "stream/formats/short_text.h"
+#include "sharding/short_text.h"
 
 namespace teamskill {
 

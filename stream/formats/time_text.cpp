@@ -5,7 +5,7 @@
 #include <chrono>
 #include <cmath>
 
-#include "stream/formats/short_text.h"
+#include "sharding/short_text.h"
 #include "stream/formats/words.h"
 
 namespace teamskill {

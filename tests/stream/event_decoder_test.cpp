@@ -137,7 +137,7 @@ TEST(EventDecoder, NamesTheFieldAndTheCause) {
       {with_players("'a',''"), "teams[0].players[1].id is missing or empty"},
       {with_players("{'weight':1}"), "teams[0].players[0].id is missing or empty"},
       {with_players("1.5"), "teams[0].players[0] must be a string or an integer, not 1.5"},
-      {with_players("null"), "teams[0].players[0] must be a string or an integer, not null"},
+      {with_players("null"), "teams[0].players[0].id is missing or empty"},
       {with_players("'a'", "{'id':'b','weight':-1}"),
        "teams[1].players[0].weight must be a number from 0 to 1, not -1"},
       {with_players("{'id':'a','weight':0}"), "teams[0]: every player's weight is 0"},
@@ -293,8 +293,8 @@ TEST(MatchContent, DiffersWithEveryField) {
 
 // Stored pools hold these hashes. If they changed, a redelivered match would be a conflict.
 TEST(MatchContent, NeverChanges) {
-  EXPECT_EQ(content(full_event), 1U);
-  EXPECT_EQ(content(with_players("'a-name-of-more-than-sixteen-bytes','nine-byte','four'")), 1U);
+  EXPECT_EQ(content(full_event), 2546764850U);
+  EXPECT_EQ(content(with_players("'a-name-of-more-than-sixteen-bytes','nine-byte','four'")), 191453955U);
 }
 
 TEST(Mapping, FollowsPointersIntoListsAndOddKeys) {

@@ -239,9 +239,11 @@ TEST_F(Files, RatingStartsAgainOnlyForAFileOutOfOrder) {
   const auto starts = [&](const std::string& rows, bool surveyed) {
     History history = open({"time,winner,loser\n" + rows});
     EXPECT_TRUE(!surveyed || history.survey());
+    PoolConfig elo;
+    elo.models.front().name = "elo";
     std::vector<std::unique_ptr<Pool>> pools;
     EXPECT_TRUE(history.rate(
-        [&] { return pools.emplace_back(std::make_unique<Pool>(std::move(*Pool::create({})))).get(); },
+        [&] { return pools.emplace_back(std::make_unique<Pool>(std::move(*Pool::create(elo)))).get(); },
         {}));
     EXPECT_EQ(pools.back()->totals().rated, 2);
     EXPECT_EQ(history.summary().matches, 2);

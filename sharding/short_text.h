@@ -43,6 +43,19 @@ inline Word load_word(const char* from) {
   return load_word<std::uint64_t>(text.data() + text.size() - 8) >> (8 * (16 - text.size()));
 }
 
+// The first 16 bytes of a text, as a number that sorts as they do.
+using TextHead = __uint128_t;
+
+[[gnu::always_inline]] inline TextHead head_of(std::string_view text) {
+  return TextHead{__builtin_bswap64(first_word(text))} << 64 | __builtin_bswap64(second_word(text));
+}
+
+// The mixing step of most quick hashes.
+[[gnu::always_inline]] inline std::uint64_t folded_product(std::uint64_t a, std::uint64_t b) {
+  const __uint128_t product = __uint128_t{a} * b;
+  return static_cast<std::uint64_t>(product >> 64) ^ static_cast<std::uint64_t>(product);
+}
+
 [[gnu::always_inline]] inline bool same_text(std::string_view a, std::string_view b) {
   return a.size() == b.size() && first_word(a) == first_word(b) && (a.size() <= 8 || a == b);
 }
