@@ -61,8 +61,8 @@ std::vector<Parameter> describe_settings(std::span<const Setting> table) {
         .value = setting.flag != nullptr ? std::string(setting.words[*setting.flag ? 1 : 0])
                                          : fmt::format("{}", *setting.number),
         .help = std::string(setting.help),
-        .search_min = setting.search.min,
-        .search_max = setting.search.max,
+        .search_min = std::clamp(setting.search.min, setting.valid.min, setting.valid.max),
+        .search_max = std::clamp(setting.search.max, setting.valid.min, setting.valid.max),
     });
   }
   return parameters;

@@ -38,7 +38,7 @@ struct Elo : BaseLearner {
     };
   }
 
-  void use_paper_preset() { gaussian = true; }
+  void use_paper_preset(const ModelSpec& /*spec*/) { gaussian = true; }
 
   math::Curve curve() const { return gaussian ? math::Curve::normal : math::Curve::logistic; }
   math::OddsRule odds_rule() const { return {curve(), math::Quality::closeness}; }

@@ -28,7 +28,7 @@ struct Glicko : GlickoFamily {
     };
   }
 
-  void use_paper_preset() {
+  void use_paper_preset(const ModelSpec& /*spec*/) {
     sigma = 100;
     c = 0;
     sigma_min = 0;

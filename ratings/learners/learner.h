@@ -53,7 +53,7 @@ struct BaseLearner {
   static constexpr bool models_draws = false;  // Otherwise forecasts use the observed draw rate.
   static constexpr bool has_extra = false;
 
-  static void use_paper_preset() {}
+  static void use_paper_preset(const ModelSpec& /*spec*/) {}
   static void derive_constants() {}  // Called once the settings are in place.
 
   static double first_extra() { return 0; }

@@ -20,12 +20,13 @@ struct TrueSkill : BaseLearner {
   double margin_square_per_team = 0;
   double margin_square_per_head = 0;
 
+  // Forecasts depend only on the ratios of the deviations, so tuning leaves sigma to set the scale.
   std::vector<Setting> settings() {
     return {
         {"mu", mu, any_mean, {}, "A newcomer's mean"},
-        {"sigma", sigma, any_deviation, {beta / 20, beta * 5}, "A newcomer's deviation"},
-        {"beta", beta, any_deviation, {sigma / 10, sigma * 10}, "The deviation of one performance"},
-        {"tau", tau, any_amount, {0, beta / 4}, "The deviation of the drift before each match"},
+        {"sigma", sigma, any_deviation, {}, "A newcomer's deviation"},
+        {"beta", beta, any_deviation, {sigma / 10, sigma * 20}, "The deviation of one performance"},
+        {"tau", tau, any_amount, {0, sigma / 4}, "The deviation of the drift before each match"},
         {"draw_probability", draw_probability, {0, 0.999}, {}, "How often equal teams draw"},
         {"draw_margin",
          draw_margin,
@@ -35,7 +36,10 @@ struct TrueSkill : BaseLearner {
     };
   }
 
-  void use_paper_preset() { draw_margin = 0.5; }
+  // The preset's margin would silence a draw probability that the user has asked for.
+  void use_paper_preset(const ModelSpec& spec) {
+    if (!spec.settings.contains("draw_probability")) draw_margin = 0.5;
+  }
 
   void derive_constants() {
     const double margin = math::normal_quantile((1 - draw_probability) / 2) * beta;

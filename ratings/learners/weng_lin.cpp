@@ -99,16 +99,17 @@ struct WengLin : BaseLearner {
   double tau = 25.0 / 300;
   double kappa = 1e-4;
 
+  // Forecasts depend only on the ratios of the deviations, so tuning leaves sigma to set the scale.
   std::vector<Setting> settings() {
     return {
         {"mu", mu, any_mean, {}, "A newcomer's mean"},
-        {"sigma", sigma, any_deviation, {beta / 20, beta * 5}, "A newcomer's deviation"},
+        {"sigma", sigma, any_deviation, {}, "A newcomer's deviation"},
         {"beta",
          beta,
          any_deviation,
-         {sigma / 10, sigma * 10},
+         {sigma / 10, sigma * 20},
          "The deviation of a team's performance"},
-        {"tau", tau, any_amount, {0, beta / 4}, "The deviation of the drift before each match"},
+        {"tau", tau, any_amount, {0, sigma / 4}, "The deviation of the drift before each match"},
         {"kappa", kappa, {1e-16, 1}, {}, "The least share of a variance that one match leaves"},
     };
   }

@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
+#include "ratings/check.h"
 #include "ratings/math/contest.h"
 #include "ratings/math/odds.h"
 
@@ -21,6 +23,7 @@ class Workspace {
 
   // The same for several contests of one size.
   math::Performance* add_contests(std::size_t count, std::uint32_t size) {
+    TEAMSKILL_CHECK(size >= 2);
     const std::size_t first = team_count_;
     team_count_ += count * size;
     if (team_count_ > capacity_) grow();

@@ -87,9 +87,11 @@ TEST(TrueSkillModel, GivesTheKnownFigures) {
 }
 
 TEST(TrueSkillModel, KnownEqualsDrawAsOftenAsConfigured) {
-  Arena arena("trueskill", {{"draw_probability", "0.3"}});
-  for (const int player : players_from(0, 6)) arena.set(player, {25, 0});
-  EXPECT_NEAR(arena.predict({{{0, 1, 2}}, {{3, 4, 5}}}).match.draw_probability, 0.3, 1e-14);
+  for (const char* preset : {"", "paper"}) {
+    Arena arena("trueskill", {{"draw_probability", "0.3"}}, preset);
+    for (const int player : players_from(0, 6)) arena.set(player, {25, 0});
+    EXPECT_NEAR(arena.predict({{{0, 1, 2}}, {{3, 4, 5}}}).match.draw_probability, 0.3, 1e-14);
+  }
 }
 
 TEST(TrueSkillModel, ADrawThatCannotHappenPullsTheTeamsTogether) {
