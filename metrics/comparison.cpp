@@ -115,7 +115,7 @@ double calibration_noise(const Scorecard& card) {
 }
 
 void estimate(const Graded& model, const Graded& first, std::span<const std::uint32_t> close,
-              ModelResult& result) {
+              ComparedModel& result) {
   for (const FigureInfo& info : figure_infos) {
     std::vector<Term> terms = terms_of(info.figure, model, close);
     const double value = value_of(info, model, close);
@@ -155,13 +155,13 @@ std::size_t close_game_judge(std::span<const ModelScores> models, std::size_t mo
   return model == 0 && models.size() > 1 ? 1 : 0;
 }
 
-std::vector<ModelResult> compare_models(std::span<const ModelScores> models) {
+std::vector<ComparedModel> compare_models(std::span<const ModelScores> models) {
   const std::vector<Graded> graded = grade(models, 0, models.front().scores.size());
-  std::vector<ModelResult> results(models.size());
+  std::vector<ComparedModel> results(models.size());
   for (std::size_t model = 0; model < models.size(); ++model) {
     const std::size_t judge = close_game_judge(models, model);
     const std::span<const std::uint32_t> close = close_matches(graded[judge].order);
-    ModelResult& result = results[model];
+    ComparedModel& result = results[model];
     estimate(graded[model], graded.front(), close, result);
     result.model = models[model].model;
     result.card = graded[model].card;

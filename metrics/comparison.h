@@ -75,7 +75,7 @@ struct Period {
   std::size_t count = 0;
 };
 
-struct ModelResult {
+struct ComparedModel {
   std::string model;
   Scorecard card;        // Its `close_accuracy` is over the matches that `close_by` picked.
   std::string close_by;  // The model whose closest matches were put to this one.
@@ -87,7 +87,7 @@ struct ModelResult {
 };
 
 // Every model has scored the same matches, in the same order.
-[[nodiscard]] std::vector<ModelResult> compare_models(std::span<const ModelScores> models);
+[[nodiscard]] std::vector<ComparedModel> compare_models(std::span<const ModelScores> models);
 // A scorecard for each model over one period, with close games picked within it.
 [[nodiscard]] std::vector<Scorecard> score_period(std::span<const ModelScores> models,
                                                   const Period& period);

@@ -72,7 +72,7 @@ class ReplayCommand final : public Command {
     options_.packing.lower_score_wins = history_config_.input.lower_score_wins;
     options_.now = history_config_.now;
     summary_ = {.json = format_ == "json", .waited = !no_wait_};
-    ledger_ = std::make_unique<Ledger>(!no_wait_);
+    ledger_ = std::make_unique<ReplayLedger>(!no_wait_);
     return prepare_target();
   }
 
@@ -82,11 +82,13 @@ class ReplayCommand final : public Command {
     auto history = History::open(history_config_, *workers);
     TEAMSKILL_TRY(history);
     if (kafka_settings_) {
-      const KafkaTargetOptions options{.topic = topic_,
-                                       .partitions = static_cast<int>(partitions_),
-                                       .wait = !no_wait_,
-                                       .patience = std::chrono::milliseconds(
-                                           static_cast<std::int64_t>(1000 * timeout_seconds_))};
+      const KafkaTargetOptions options{
+          .topic = topic_,
+          .partitions = static_cast<int>(partitions_),
+          .paced = options_.pace.rate || options_.pace.speed || p99_bound_ms_,
+          .wait = !no_wait_,
+          .patience =
+              std::chrono::milliseconds(static_cast<std::int64_t>(1000 * timeout_seconds_))};
       TEAMSKILL_TRY(adopt(open_kafka_target(*kafka_settings_, options, *ledger_)));
     }
     return p99_bound_ms_ ? search(*history, *p99_bound_ms_) : send(*history);
@@ -178,7 +180,7 @@ class ReplayCommand final : public Command {
   HistoryConfig history_config_;
   std::optional<KafkaSettings> kafka_settings_;
   ReplaySummary summary_;
-  std::unique_ptr<Ledger> ledger_;
+  std::unique_ptr<ReplayLedger> ledger_;
   std::unique_ptr<ReplayTarget> target_;  // After the ledger, which it writes to until it is gone.
 };
 

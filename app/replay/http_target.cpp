@@ -18,10 +18,10 @@ constexpr std::size_t request_events_max = 10'000;
 
 class HttpTarget final : public ReplayTarget {
  public:
-  HttpTarget(HttpClient client, std::string path, Ledger& ledger)
+  HttpTarget(HttpClient client, std::string path, ReplayLedger& ledger)
       : client_(std::move(client)), path_(std::move(path)), ledger_(ledger) {}
 
-  Status send(std::span<const Parcel> parcels) override {
+  Status send(std::span<const ReplayParcel> parcels) override {
     while (!parcels.empty()) {
       const std::size_t count = std::min(parcels.size(), request_events_max);
       TEAMSKILL_TRY(post(parcels.first(count)));
@@ -33,9 +33,9 @@ class HttpTarget final : public ReplayTarget {
   Status drain() override { return {}; }
 
  private:
-  Status post(std::span<const Parcel> parcels) {
+  Status post(std::span<const ReplayParcel> parcels) {
     body_.clear();
-    for (const Parcel& parcel : parcels) {
+    for (const ReplayParcel& parcel : parcels) {
       const auto start = static_cast<std::ptrdiff_t>(body_.size());
       body_ += parcel.bytes;
       // An element of a JSON array may span lines, but only between its tokens.
@@ -54,7 +54,7 @@ class HttpTarget final : public ReplayTarget {
     return {};
   }
 
-  Status read_answers(const std::string& body, std::span<const Parcel> parcels) {
+  Status read_answers(const std::string& body, std::span<const ReplayParcel> parcels) {
     const auto unexpected = [] { return Error{"the service's reply lacks a result for an event"}; };
     simdjson::dom::array results;
     if (parser_.parse(body)["results"].get(results) != simdjson::SUCCESS ||
@@ -67,10 +67,11 @@ class HttpTarget final : public ReplayTarget {
       std::string_view word;
       if (result["result"].get(word) != simdjson::SUCCESS) return unexpected();
       if (word == "rated") {
-        answers_.push_back({Answer::Kind::rated, parcel->id});
+        answers_.push_back({ReplayAnswer::Kind::rated, parcel->id});
       } else if (!parcel->duplicate) {
         answers_.push_back(
-            {word == "duplicate" ? Answer::Kind::duplicate : Answer::Kind::rejected, parcel->id});
+            {word == "duplicate" ? ReplayAnswer::Kind::duplicate : ReplayAnswer::Kind::rejected,
+             parcel->id});
       }
       ++parcel;
     }
@@ -79,16 +80,16 @@ class HttpTarget final : public ReplayTarget {
 
   HttpClient client_;
   std::string path_;
-  Ledger& ledger_;
+  ReplayLedger& ledger_;
   std::string body_;
   simdjson::dom::parser parser_;
-  std::vector<Answer> answers_;
+  std::vector<ReplayAnswer> answers_;
 };
 
 }  // namespace
 
 Result<std::unique_ptr<ReplayTarget>> open_http_target(std::string_view url, std::string_view pool,
-                                                       Ledger& ledger) {
+                                                       ReplayLedger& ledger) {
   Result<HttpClient> client = HttpClient::open(url);
   TEAMSKILL_TRY(client);
   return std::unique_ptr<ReplayTarget>(

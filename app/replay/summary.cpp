@@ -112,7 +112,7 @@ std::string ReplaySummary::of_search(std::span<const RateTrial> trials, double p
                      best->rate, p99_ms, latency_text(best->totals.latency));
 }
 
-std::jthread ReplaySummary::keep_printing(Ledger& ledger,
+std::jthread ReplaySummary::keep_printing(ReplayLedger& ledger,
                                           std::chrono::duration<double> interval) const {
   return std::jthread([style = *this, &ledger, interval](const std::stop_token& stop) {
     const auto start = ReplayClock::now();

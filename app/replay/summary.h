@@ -6,8 +6,8 @@
 #include <string>
 #include <thread>
 
-#include "stream/load/ledger.h"
 #include "stream/load/replay.h"
+#include "stream/load/replay_ledger.h"
 
 namespace teamskill {
 
@@ -21,7 +21,7 @@ struct ReplaySummary {
   std::string of_search(std::span<const RateTrial> trials, double p99_ms) const;
 
   // Prints each interval's rate and latency to standard error, until the thread is destroyed.
-  [[nodiscard]] std::jthread keep_printing(Ledger& ledger,
+  [[nodiscard]] std::jthread keep_printing(ReplayLedger& ledger,
                                            std::chrono::duration<double> interval) const;
 };
 

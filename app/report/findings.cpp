@@ -30,10 +30,10 @@ std::string Findings::verdict() const {
   if (models.front().card.matches == 0) return "No match with a winner was scored.";
   if (models.size() == 1) return {};
   const Figure figure = leading_figure();
-  const auto value_of = [&](const ModelResult& model) { return model.figures[figure].value; };
+  const auto value_of = [&](const ComparedModel& model) { return model.figures[figure].value; };
   const auto best = std::ranges::min_element(models, {}, value_of);
   const bool first_leads = best == models.begin();
-  const ModelResult& other =
+  const ComparedModel& other =
       first_leads ? *std::ranges::min_element(best + 1, models.end(), {}, value_of) : *best;
   const bool clear = other.differences[figure].excludes_zero();
   return fmt::format("{} has the lowest {}, {} its lead over {} {}.", best->model,

@@ -18,7 +18,7 @@ struct ScoredPeriod {
 struct Findings {
   std::vector<std::string> sources;
   std::uint64_t rated = 0;
-  std::vector<ModelResult> models;
+  std::vector<ComparedModel> models;
   std::vector<ScoredPeriod> events;
 
   // Log loss, unless most matches had more than two teams.

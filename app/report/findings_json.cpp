@@ -27,7 +27,7 @@ Json estimates_json(const Estimates& estimates) {
 }
 
 Json model_json(const Findings& findings, std::size_t index) {
-  const ModelResult& model = findings.models[index];
+  const ComparedModel& model = findings.models[index];
   Json object = card_json({{"model", model.model}}, model.card);
   object["close_matches"] = model.close_matches;
   object["close_by"] = model.close_by;

@@ -129,34 +129,53 @@ class Page {
     return section("wide", "Scores", caption, html + "</tbody></table></div>");
   }
 
-  std::string over_time(const std::vector<ScoredPeriod>& timeline) const {
-    const bool two_teams = findings_.leading_figure() == Figure::log_loss;
-    const bool by_event = !timeline.front().period.name.empty();
-    const auto label = [&](double point) {
+  LineChart timeline_chart(const std::vector<ScoredPeriod>& timeline, Figure figure,
+                           double width) const {
+    constexpr double tick_spacing = 110;
+    const FigureInfo& info = info_of(figure);
+    const auto label = [&timeline](double point) {
       return period_label(timeline[static_cast<std::size_t>(point)].period);
     };
     LineChart chart{
         .x = {timeline.front().period.start == no_time ? "Scored match" : "Date", label},
-        .y = {two_teams ? "Winners picked" : "Pairs in the right order", percent},
-        .width = 1000};
-    for (std::size_t point = 0; point < timeline.size(); point += 1 + timeline.size() / 8) {
+        .y = {std::string(info.title), info.is_share ? percent : plain},
+        .width = width};
+    const std::size_t step = 1 + timeline.size() / static_cast<std::size_t>(width / tick_spacing);
+    for (std::size_t point = 0; point < timeline.size(); point += step) {
       chart.x_ticks.push_back(static_cast<double>(point));
     }
     for (std::size_t model = 0; model < models_.size(); ++model) {
       ChartLine& line = chart.lines.emplace_back(ChartLine{line_class(model), {}});
       for (const auto& [period, cards] : timeline) {
-        const double share = two_teams ? cards[model].accuracy : 1 - cards[model].pair_error;
+        const double value = cards[model].*info.field;
         line.points.push_back(
-            {static_cast<double>(line.points.size()), share,
-             fmt::format("{}: {:.1f}% over {} matches, {}", models_[model].model, 100 * share,
-                         cards[model].matches, by_event ? period.name : period_label(period))});
+            {static_cast<double>(line.points.size()), value,
+             fmt::format("{}: {} over {} matches, {}", models_[model].model,
+                         figure_text(info, value), cards[model].matches,
+                         period.name.empty() ? period_label(period) : period.name)});
       }
     }
-    const std::string caption = by_event ? "Each point is one event."
-                                         : fmt::format("Each point covers about {} matches.",
-                                                       timeline.front().period.count);
-    return section("wide", "Accuracy over time", caption + " Tick the models to draw.",
-                   fmt::format(R"({}<div class="scroll">{}</div>)", legend(), draw(chart)));
+    return chart;
+  }
+
+  std::string over_time(const std::vector<ScoredPeriod>& timeline) const {
+    const bool two_teams = findings_.leading_figure() == Figure::log_loss;
+    const Period& first = timeline.front().period;
+    const std::string caption =
+        first.name.empty() ? fmt::format("Each point covers about {} matches.", first.count)
+                           : "Each point is one event.";
+    const LineChart chart =
+        timeline_chart(timeline, two_teams ? Figure::accuracy : Figure::pair_error, 1000);
+    std::string html =
+        section("wide", chart.y.title + " over time", caption + " Tick the models to draw.",
+                fmt::format(R"({}<div class="scroll">{}</div>)", legend(), draw(chart)));
+    if (two_teams) {
+      html += section("", "Log loss over time",
+                      "Lower is better, and a coin toss scores 0.693. Unlike accuracy, it also "
+                      "rewards being rightly sure.",
+                      draw(timeline_chart(timeline, Figure::log_loss, 480)));
+    }
+    return html;
   }
 
   std::string reliability() const {
@@ -181,7 +200,7 @@ class Page {
   std::string close_games() const {
     IntervalChart chart{{"Winners picked in close games", percent}, 0.5, {}};
     for (std::size_t index = 0; index < models_.size(); ++index) {
-      const ModelResult& model = models_[index];
+      const ComparedModel& model = models_[index];
       const Estimate& accuracy = model.figures[Figure::close_accuracy];
       chart.rows.push_back(
           {model.model, colour(index), accuracy,
@@ -209,7 +228,7 @@ class Page {
   }
 
   const Findings& findings_;
-  const std::vector<ModelResult>& models_;
+  const std::vector<ComparedModel>& models_;
   std::vector<std::size_t> standing_;  // By model.
 };
 

@@ -35,7 +35,7 @@ std::string aligned(const std::vector<Row>& rows) {
 
 // `leading`, then a cell for each figure that some match defines.
 Row row_of(const Findings& findings, Row leading, const auto& cell) {
-  const ModelResult& first = findings.models.front();
+  const ComparedModel& first = findings.models.front();
   for (const FigureInfo& info : figure_infos) {
     // Between two teams, the pair error only repeats the accuracy.
     const bool repeats =
@@ -57,7 +57,7 @@ std::string with_margin(std::string value, const FigureInfo& info, const Estimat
 
 std::string scores_table(const Findings& findings) {
   std::vector<Row> rows{header(findings, {"Model", "Matches"})};
-  for (const ModelResult& model : findings.models) {
+  for (const ComparedModel& model : findings.models) {
     rows.push_back(row_of(findings, {model.model, std::to_string(model.card.matches)},
                           [&](const FigureInfo& info) {
                             const Estimate& figure = model.figures[info.figure];
@@ -69,7 +69,7 @@ std::string scores_table(const Findings& findings) {
 
 std::string differences_table(const Findings& findings) {
   std::vector<Row> rows{header(findings, {"Against " + findings.models.front().model})};
-  for (const ModelResult& model : std::span(findings.models).subspan(1)) {
+  for (const ComparedModel& model : std::span(findings.models).subspan(1)) {
     rows.push_back(row_of(findings, {model.model}, [&](const FigureInfo& info) {
       const Estimate& gap = model.differences[info.figure];
       const std::string text = with_margin(difference_text(info, gap.value), info, gap);
@@ -102,6 +102,7 @@ std::string findings_table(const Findings& findings) {
   text += scores_table(findings);
   if (findings.models.size() > 1 && findings.models.front().card.matches > 0) {
     text += '\n' + differences_table(findings);
+    text += "± spans a 95% interval. Each difference is taken on the same matches.\n";
   }
   if (const std::string verdict = findings.verdict(); !verdict.empty()) {
     text += fmt::format("\n{}\n", verdict);

@@ -26,9 +26,9 @@ struct ArenaShape {
 };
 
 // What every scenario does: seat distinct players, and rank teams by a noisy performance.
-class Arena : public Scenario {
+class ArenaScenario : public Scenario {
  public:
-  Arena(const ArenaShape& shape, std::uint64_t seed)
+  ArenaScenario(const ArenaShape& shape, std::uint64_t seed)
       : shape_(shape), world_(seed), dice_(world_.fork(0)), seated_(shape.players) {}
 
   std::uint64_t players() const override { return shape_.players; }

@@ -60,7 +60,7 @@ bool is_amendment(const rd_kafka_message_t& record) {
 // Some partitions of one topic, whose records are all answers of one kind.
 class AnswerFeed {
  public:
-  AnswerFeed(const KafkaClient& consumer, std::string topic, Answer::Kind kind)
+  AnswerFeed(const KafkaClient& consumer, std::string topic, ReplayAnswer::Kind kind)
       : consumer_(consumer), topic_(std::move(topic)), queue_(consumer, topic_), kind_(kind) {}
 
   // Reads a partition from `first`, and counts it as caught up at `last` or at its end.
@@ -73,7 +73,7 @@ class AnswerFeed {
   }
 
   // Returns how many messages came.
-  Result<std::size_t> pass_on(Ledger& ledger, KafkaTimeout timeout) {
+  Result<std::size_t> pass_on(ReplayLedger& ledger, KafkaTimeout timeout) {
     messages_.clear();
     answers_.clear();
     queue_.take(messages_, timeout);
@@ -86,7 +86,8 @@ class AnswerFeed {
       std::optional<std::int64_t>& goal = goals_[static_cast<std::size_t>(message->partition)];
       if (goal && (at_end || message->offset >= *goal)) goal.reset();
       // Past its goal, a look into the past has reached this replay's own records.
-      if (at_end || (kind_ == Answer::Kind::duplicate && !goal) || is_amendment(*message)) continue;
+      if (at_end || (kind_ == ReplayAnswer::Kind::duplicate && !goal) || is_amendment(*message))
+        continue;
       answers_.push_back({kind_, key_of(*message)});
     }
     if (!answers_.empty()) ledger.answered(answers_, now);
@@ -97,20 +98,20 @@ class AnswerFeed {
   const KafkaClient& consumer_;
   std::string topic_;
   RecordQueue queue_;
-  Answer::Kind kind_;
+  ReplayAnswer::Kind kind_;
   std::vector<std::optional<std::int64_t>> goals_;  // By partition; empty once it is reached.
   std::vector<KafkaMessage> messages_;
-  std::vector<Answer> answers_;
+  std::vector<ReplayAnswer> answers_;
 };
 
 // Follows the output topics from their present ends, on a thread of its own.
 class Listener {
  public:
-  Listener(KafkaClient consumer, const KafkaTargetOptions& options, Ledger& ledger)
+  Listener(KafkaClient consumer, const KafkaTargetOptions& options, ReplayLedger& ledger)
       : options_(options),
         ledger_(ledger),
         consumer_(std::move(consumer)),
-        rated_(consumer_, rated_topic(), Answer::Kind::rated) {}
+        rated_(consumer_, rated_topic(), ReplayAnswer::Kind::rated) {}
 
   Status start() {
     Result<Offsets> rated_ends = await_topic(consumer_, rated_topic(), options_.patience);
@@ -133,7 +134,7 @@ class Listener {
   Status find_earlier_ratings(const KafkaSettings& settings) {
     const Result<KafkaClient> consumer = create_consumer(settings);
     TEAMSKILL_TRY(consumer);
-    AnswerFeed past(*consumer, rated_topic(), Answer::Kind::duplicate);
+    AnswerFeed past(*consumer, rated_topic(), ReplayAnswer::Kind::duplicate);
     for (const std::int64_t start : rated_starts_) past.add(RD_KAFKA_OFFSET_BEGINNING, start);
     return catch_up(past);
   }
@@ -149,7 +150,7 @@ class Listener {
     const Result<Offsets> ends = end_offsets(consumer_, topic);
     TEAMSKILL_TRY(ends);
     if (ends->empty()) return {};
-    AnswerFeed& feed = rejected_.emplace(consumer_, topic, Answer::Kind::rejected);
+    AnswerFeed& feed = rejected_.emplace(consumer_, topic, ReplayAnswer::Kind::rejected);
     for (const std::int64_t end : *ends) feed.add(end, end);
     return {};
   }
@@ -178,7 +179,7 @@ class Listener {
   }
 
   const KafkaTargetOptions& options_;
-  Ledger& ledger_;
+  ReplayLedger& ledger_;
   KafkaClient consumer_;
   AnswerFeed rated_;
   std::optional<AnswerFeed> rejected_;
@@ -190,7 +191,8 @@ class Listener {
 
 class KafkaTarget final : public ReplayTarget {
  public:
-  KafkaTarget(KafkaSettings settings, KafkaTargetOptions options, Producer producer, Ledger& ledger)
+  KafkaTarget(KafkaSettings settings, KafkaTargetOptions options, Producer producer,
+              ReplayLedger& ledger)
       : settings_(std::move(settings)),
         options_(std::move(options)),
         ledger_(ledger),
@@ -203,23 +205,26 @@ class KafkaTarget final : public ReplayTarget {
     return listener_.emplace(std::move(*consumer), options_, ledger_).start();
   }
 
-  Status send(std::span<const Parcel> parcels) override {
+  Status send(std::span<const ReplayParcel> parcels) override {
     records_.clear();
-    for (const Parcel& parcel : parcels)
+    for (const ReplayParcel& parcel : parcels)
       records_.push_back(outgoing_record(parcel.id, parcel.bytes));
     TEAMSKILL_TRY(producer_.send(topic_.get(), records_, Producer::Values::copied));
+    if (options_.paced) TEAMSKILL_TRY(flush());
     if (std::optional<Error> failure = producer_.client().failed_delivery()) return *failure;
     return listener_ ? listener_->status() : Status();
   }
 
   Status drain() override {
-    // No limit is needed: every record is delivered or fails within `delivery.timeout.ms`.
-    TEAMSKILL_TRY(producer_.flush(KafkaTimeout(-1)));
+    TEAMSKILL_TRY(flush());
     ledger_.delivered(ReplayClock::now());
     return listener_ ? await_answers(*listener_) : Status();
   }
 
  private:
+  // No limit is needed: every record is delivered or fails within `delivery.timeout.ms`.
+  Status flush() { return producer_.flush(KafkaTimeout(-1)); }
+
   Status await_answers(Listener& listener) {
     constexpr auto check_interval = 500ms;
     std::uint64_t waiting = ledger_.totals().waiting;
@@ -242,7 +247,7 @@ class KafkaTarget final : public ReplayTarget {
 
   KafkaSettings settings_;
   KafkaTargetOptions options_;
-  Ledger& ledger_;
+  ReplayLedger& ledger_;
   Producer producer_;
   Owned<rd_kafka_topic_t> topic_;
   std::vector<rd_kafka_message_t> records_;
@@ -254,8 +259,10 @@ class KafkaTarget final : public ReplayTarget {
 
 Result<std::unique_ptr<ReplayTarget>> open_kafka_target(const KafkaSettings& settings,
                                                         const KafkaTargetOptions& options,
-                                                        Ledger& ledger) {
-  Result<Producer> producer = Producer::create(settings);
+                                                        ReplayLedger& ledger) {
+  // librdkafka spins while records are past their linger and a request is in flight. So the linger
+  // is long: flat out batches leave because they are full, and at a pace because they are flushed.
+  Result<Producer> producer = Producer::create(settings, {.defaults = {{"linger.ms", "100"}}});
   TEAMSKILL_TRY(producer);
   // Kafka's usual limit has no room for the largest event and its framing.
   const KafkaProperties config{{"max.message.bytes", std::to_string(2 * event_bytes_max)}};

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "stream/kafka/settings.h"
-#include "stream/load/ledger.h"
+#include "stream/load/replay_ledger.h"
 #include "stream/load/target.h"
 
 namespace teamskill {
@@ -13,6 +13,7 @@ namespace teamskill {
 struct KafkaTargetOptions {
   std::string topic;
   int partitions = 1;  // If the topic has to be created.
+  bool paced = false;  // Whether each sending must leave at once, or may wait to fill a batch.
   bool wait = true;    // Whether to read the answers.
   // How long the rated topic may take to appear, and how long a silence ends the wait for answers.
   std::chrono::milliseconds patience{30'000};
@@ -22,6 +23,6 @@ struct KafkaTargetOptions {
 // that exists, T.rejected. They go by their keys, so any processor can be measured.
 Result<std::unique_ptr<ReplayTarget>> open_kafka_target(const KafkaSettings& settings,
                                                         const KafkaTargetOptions& options,
-                                                        Ledger& ledger);
+                                                        ReplayLedger& ledger);
 
 }  // namespace teamskill

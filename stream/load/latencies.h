@@ -8,7 +8,7 @@
 #include <optional>
 #include <tuple>
 
-#include "stream/load/ledger.h"
+#include "stream/load/replay_ledger.h"
 
 namespace teamskill {
 

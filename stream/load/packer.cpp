@@ -53,17 +53,19 @@ bool Packer::pack_match(const Batch& batch, std::size_t match) {
   const bool as_it_is =
       options_.copies == 1 && options_.id_suffix.empty() && history_.is_json(event.place);
   for (std::uint64_t copy = 0; copy < options_.copies; ++copy) {
-    Parcel& parcel = parcels_.emplace_back(Parcel{.bytes = event.bytes,
-                                                  .id = origin.id,
-                                                  .content = origin.key.content,
-                                                  .time = batch.list.matches[match].time});
+    ReplayParcel& parcel =
+        parcels_.emplace_back(ReplayParcel{.bytes = event.bytes,
+                                           .id = origin.id,
+                                           .content = origin.key.content,
+                                           .time = batch.list.matches[match].time});
     if (!as_it_is) rewrite(batch, batch.list.matches[match], copy, parcel);
     if (text_bytes_ > held_bytes_max && !flush()) return false;
   }
   return true;
 }
 
-void Packer::rewrite(const Batch& batch, const Match& match, std::uint64_t copy, Parcel& parcel) {
+void Packer::rewrite(const Batch& batch, const Match& match, std::uint64_t copy,
+                     ReplayParcel& parcel) {
   // The first copy has a suffix too, or a player called "ana~2" would meet her own copy.
   const std::string suffix = options_.copies == 1 ? "" : fmt::format("~{}", copy + 1);
   for (std::size_t seat = match.first_seat; seat < match.first_seat + match.seat_count; ++seat) {

@@ -26,7 +26,7 @@ struct PackerOptions {
 class Packer {
  public:
   // The parcels last until it returns. False stops the packing.
-  using Sink = std::function<bool(std::span<Parcel>)>;
+  using Sink = std::function<bool(std::span<ReplayParcel>)>;
 
   Packer(const History& history, PackerOptions options, Sink sink);
 
@@ -37,7 +37,7 @@ class Packer {
  private:
   Status pack_invalid(const Batch& batch, const Rejection& rejection);
   bool pack_match(const Batch& batch, std::size_t match);
-  void rewrite(const Batch& batch, const Match& match, std::uint64_t copy, Parcel& parcel);
+  void rewrite(const Batch& batch, const Match& match, std::uint64_t copy, ReplayParcel& parcel);
   std::string_view with_suffix(std::string_view id, std::string_view suffix);
   std::string_view keep(std::string_view first, std::string_view second = {});
   bool flush();
@@ -50,7 +50,7 @@ class Packer {
   std::vector<PlayerName> names_;
   std::pmr::monotonic_buffer_resource text_;
   std::size_t text_bytes_ = 0;
-  std::vector<Parcel> parcels_;
+  std::vector<ReplayParcel> parcels_;
   std::uint64_t skipped_ = 0;
 };
 

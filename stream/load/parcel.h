@@ -11,7 +11,7 @@ namespace teamskill {
 using ReplayClock = std::chrono::steady_clock;
 
 // One event on its way to a service.
-struct Parcel {
+struct ReplayParcel {
   std::string_view bytes;  // JSON, unless it is not `valid`.
   std::string_view id;     // Empty if it has none.
   bool valid = true;

@@ -7,10 +7,10 @@ namespace teamskill {
 namespace {
 
 // Open matchmaking in a shooter. Players with neighbouring numbers form circles of friends.
-class RealisticArena final : public Arena {
+class RealisticArena final : public ArenaScenario {
  public:
   RealisticArena(const ArenaShape& shape, const ScenarioOptions& options)
-      : Arena(shape, options.seed),
+      : ArenaScenario(shape, options.seed),
         party_share_(options.party_share),
         synergy_(options.synergy),
         experience_(shape.players) {}

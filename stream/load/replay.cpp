@@ -15,13 +15,13 @@ namespace {
 constexpr std::chrono::microseconds tick{250};
 
 // Returns when the last parcel has left. Whatever has fallen due goes together.
-Status send_on_schedule(std::span<Parcel> parcels, Schedule& schedule, ReplayTarget& target,
-                        Ledger& ledger) {
+Status send_on_schedule(std::span<ReplayParcel> parcels, Schedule& schedule, ReplayTarget& target,
+                        ReplayLedger& ledger) {
   ReplayClock::time_point now = ReplayClock::now();
-  for (Parcel& parcel : parcels) parcel.due = schedule.next(parcel.time, now);
+  for (ReplayParcel& parcel : parcels) parcel.due = schedule.next(parcel.time, now);
   for (; !parcels.empty(); now = ReplayClock::now()) {
-    const auto late = std::ranges::upper_bound(parcels, now, {}, &Parcel::due);
-    const std::span<Parcel> due(parcels.begin(), late);
+    const auto late = std::ranges::upper_bound(parcels, now, {}, &ReplayParcel::due);
+    const std::span<ReplayParcel> due(parcels.begin(), late);
     if (!due.empty()) {
       ledger.sending(due);
       TEAMSKILL_TRY(target.send(due));
@@ -33,15 +33,16 @@ Status send_on_schedule(std::span<Parcel> parcels, Schedule& schedule, ReplayTar
 }
 
 // Goes once through the history, or until `take` returns false. Returns how many rows it skipped.
-Result<std::uint64_t> for_each_parcels(History& history, const PackerOptions& packing,
-                                       const std::function<Result<bool>(std::span<Parcel>)>& take) {
+Result<std::uint64_t> for_each_parcels(
+    History& history, const PackerOptions& packing,
+    const std::function<Result<bool>(std::span<ReplayParcel>)>& take) {
   Status status;
   const auto goes_on = [&](const Result<bool>& result) {
     if (!result) status = result.error();
     return result && *result;
   };
   Packer packer(history, packing,
-                [&](std::span<Parcel> parcels) { return goes_on(take(parcels)); });
+                [&](std::span<ReplayParcel> parcels) { return goes_on(take(parcels)); });
   TEAMSKILL_TRY(history.for_each([&](Batch& batch) { return goes_on(packer.pack(batch)); }));
   TEAMSKILL_TRY(status);
   return packer.skipped();
@@ -49,16 +50,16 @@ Result<std::uint64_t> for_each_parcels(History& history, const PackerOptions& pa
 
 class Searcher {
  public:
-  Searcher(ReplayTarget& target, Ledger& ledger, double first_rate, const SearchOptions& options,
-           const std::function<void(const RateTrial&)>& tried)
+  Searcher(ReplayTarget& target, ReplayLedger& ledger, double first_rate,
+           const SearchOptions& options, const std::function<void(const RateTrial&)>& tried)
       : target_(target), ledger_(ledger), options_(options), tried_(tried), search_(first_rate) {
     begin_trial(first_rate);
   }
 
   // False once the search is over.
-  Result<bool> take(std::span<Parcel> parcels) {
+  Result<bool> take(std::span<ReplayParcel> parcels) {
     while (!parcels.empty() && !over_) {
-      const std::span<Parcel> part = parcels.first(std::min(parcels.size(), events_left_));
+      const std::span<ReplayParcel> part = parcels.first(std::min(parcels.size(), events_left_));
       TEAMSKILL_TRY(send_on_schedule(part, schedule_, target_, ledger_));
       parcels = parcels.subspan(part.size());
       events_left_ -= part.size();
@@ -94,7 +95,7 @@ class Searcher {
   }
 
   ReplayTarget& target_;
-  Ledger& ledger_;
+  ReplayLedger& ledger_;
   const SearchOptions& options_;
   const std::function<void(const RateTrial&)>& tried_;
   RateSearch search_;
@@ -108,13 +109,13 @@ class Searcher {
 
 }  // namespace
 
-Result<ReplayOutcome> replay(History& history, ReplayTarget& target, Ledger& ledger,
+Result<ReplayOutcome> replay(History& history, ReplayTarget& target, ReplayLedger& ledger,
                              const ReplayOptions& options) {
   PackerOptions packing = options.packing;
   if (packing.copies > 1) packing.id_suffix = fmt::format("~{:x}", options.now);
   Schedule schedule(options.pace, options.now);
   const Result<std::uint64_t> skipped =
-      for_each_parcels(history, packing, [&](std::span<Parcel> parcels) -> Result<bool> {
+      for_each_parcels(history, packing, [&](std::span<ReplayParcel> parcels) -> Result<bool> {
         TEAMSKILL_TRY(send_on_schedule(parcels, schedule, target, ledger));
         return true;
       });
@@ -123,8 +124,8 @@ Result<ReplayOutcome> replay(History& history, ReplayTarget& target, Ledger& led
   return ReplayOutcome{ledger.totals(), *skipped};
 }
 
-Result<std::vector<RateTrial>> search_rate(History& history, ReplayTarget& target, Ledger& ledger,
-                                           const ReplayOptions& options,
+Result<std::vector<RateTrial>> search_rate(History& history, ReplayTarget& target,
+                                           ReplayLedger& ledger, const ReplayOptions& options,
                                            const SearchOptions& search,
                                            const std::function<void(const RateTrial&)>& tried) {
   constexpr double usual_first_rate = 1000;
@@ -135,7 +136,7 @@ Result<std::vector<RateTrial>> search_rate(History& history, ReplayTarget& targe
   for (std::uint64_t lap = 1; !searcher.over(); ++lap) {
     packing.id_suffix = fmt::format("~{:x}.{}", options.now, lap);
     TEAMSKILL_TRY(for_each_parcels(
-        history, packing, [&](std::span<Parcel> parcels) { return searcher.take(parcels); }));
+        history, packing, [&](std::span<ReplayParcel> parcels) { return searcher.take(parcels); }));
   }
   return searcher.trials();
 }

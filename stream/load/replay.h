@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "stream/files/history.h"
-#include "stream/load/ledger.h"
 #include "stream/load/packer.h"
+#include "stream/load/replay_ledger.h"
 #include "stream/load/schedule.h"
 #include "stream/load/target.h"
 
@@ -26,7 +26,7 @@ struct ReplayOutcome {
 };
 
 // The history must skip invalid rows: the packing options decide what becomes of them.
-Result<ReplayOutcome> replay(History& history, ReplayTarget& target, Ledger& ledger,
+Result<ReplayOutcome> replay(History& history, ReplayTarget& target, ReplayLedger& ledger,
                              const ReplayOptions& options);
 
 struct SearchOptions {
@@ -43,8 +43,8 @@ struct RateTrial {
 // Tries rate after rate, from `options.pace.rate`, going round the history with fresh match ids as
 // often as it takes. A first, unreported trial warms the service up. The search ends early at a
 // trial that loses or repeats a match.
-Result<std::vector<RateTrial>> search_rate(History& history, ReplayTarget& target, Ledger& ledger,
-                                           const ReplayOptions& options,
+Result<std::vector<RateTrial>> search_rate(History& history, ReplayTarget& target,
+                                           ReplayLedger& ledger, const ReplayOptions& options,
                                            const SearchOptions& search,
                                            const std::function<void(const RateTrial&)>& tried);
 

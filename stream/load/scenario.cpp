@@ -14,7 +14,7 @@ namespace {
 constexpr double skew_max = 8;
 
 // Strangers whose performances add up.
-class PlainArena : public Arena {
+class PlainArena : public ArenaScenario {
  public:
   struct Scale {
     double mean = 25;
@@ -23,7 +23,7 @@ class PlainArena : public Arena {
   };
 
   PlainArena(const ArenaShape& shape, std::uint64_t seed, const Scale& scale)
-      : Arena(shape, seed), scale_(scale) {}
+      : ArenaScenario(shape, seed), scale_(scale) {}
 
   void reveal(PlayerNumber player, Truth& truth) const override {
     truth.skills.push_back({player, skill(player)});

@@ -13,7 +13,7 @@ class ReplayTarget {
   virtual ~ReplayTarget() = default;
 
   // Sends in order. The ledger already has the parcels.
-  virtual Status send(std::span<const Parcel> parcels) = 0;
+  virtual Status send(std::span<const ReplayParcel> parcels) = 0;
   // Returns once all is delivered and answered, or once answers have stopped coming.
   virtual Status drain() = 0;
 };

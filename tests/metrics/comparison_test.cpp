@@ -32,7 +32,7 @@ TEST(Comparison, IntervalsHoldTheTruthNineteenTimesInTwenty) {
   int false_alarms = 0;
   constexpr int trials = 200;
   for (int seed = 0; seed < trials; ++seed) {
-    const std::vector<ModelResult> results = compare_models(forecasters(seed, 150));
+    const std::vector<ComparedModel> results = compare_models(forecasters(seed, 150));
     const Estimate& accuracy = results[2].figures[Figure::accuracy];
     covered += accuracy.low <= 0.7 && 0.7 <= accuracy.high ? 1 : 0;
     false_alarms += results[1].differences[Figure::log_loss].excludes_zero() ? 1 : 0;
@@ -42,7 +42,7 @@ TEST(Comparison, IntervalsHoldTheTruthNineteenTimesInTwenty) {
 }
 
 TEST(Comparison, PairingShowsAGainThatTheSeparateIntervalsHide) {
-  const std::vector<ModelResult> results = compare_models(forecasters(1, 2000));
+  const std::vector<ComparedModel> results = compare_models(forecasters(1, 2000));
   const Estimate& first = results[0].figures[Figure::log_loss];
   const Estimate& right = results[2].figures[Figure::log_loss];
   EXPECT_GT(right.high, first.low);
@@ -60,7 +60,7 @@ TEST(Comparison, ASeriesOfLikeMatchesCountsAsLessEvidence) {
 }
 
 TEST(Comparison, AFewMatchesGiveNoInterval) {
-  const std::vector<ModelResult> results = compare_models(forecasters(3, 5));
+  const std::vector<ComparedModel> results = compare_models(forecasters(3, 5));
   EXPECT_FALSE(std::isnan(results[1].figures[Figure::log_loss].value));
   EXPECT_TRUE(std::isnan(results[1].figures[Figure::log_loss].low));
   EXPECT_FALSE(results[1].differences[Figure::log_loss].excludes_zero());
@@ -83,7 +83,7 @@ TEST(Comparison, EachModelIsTestedOnTheOthersCloseGames) {
   models[1].scores[1] = duel(0.9, First::wins);
   models[1].scores[3] = duel(0.49, First::wins);
 
-  const std::vector<ModelResult> results = compare_models(models);
+  const std::vector<ComparedModel> results = compare_models(models);
   EXPECT_EQ(results[0].card.close_accuracy, 1);
   EXPECT_EQ(results[1].card.close_accuracy, 1);
   EXPECT_EQ(results[1].differences[Figure::close_accuracy].value, 1);

@@ -1,4 +1,4 @@
-#include "stream/load/ledger.h"
+#include "stream/load/replay_ledger.h"
 
 #include <algorithm>
 #include <array>
@@ -31,11 +31,11 @@ using Accounts = boost::unordered_flat_map<std::uint64_t, Account>;
 
 }  // namespace
 
-class Ledger::Book {
+class ReplayLedger::Book {
  public:
   explicit Book(bool expects_answers) : expects_answers_(expects_answers) {}
 
-  void enter(Parcel& parcel) {
+  void enter(ReplayParcel& parcel) {
     if (totals.sent++ == 0) start = parcel.due;
     if (!expects_answers_) return;
     if (++entered_ % remembered_events == 0) forget_before(std::exchange(mark_, parcel.due));
@@ -61,13 +61,13 @@ class Ledger::Book {
     ++totals.waiting;
   }
 
-  void settle(const Answer& answer, TimePoint at) {
+  void settle(const ReplayAnswer& answer, TimePoint at) {
     if (answer.id.empty()) return settle_nameless(answer.kind, at);
     const std::uint64_t key = match_key(answer.id).id_low;
     const auto found = shard_of(key).find(key);
     if (found == shard_of(key).end()) return;
     Account& account = found->second;
-    if (answer.kind == Answer::Kind::rated) {
+    if (answer.kind == ReplayAnswer::Kind::rated) {
       if (account.rated) {
         ++totals.repeated;
         return;
@@ -88,9 +88,9 @@ class Ledger::Book {
   TimePoint end;
 
  private:
-  void settle_nameless(Answer::Kind kind, TimePoint at) {
-    if (kind == Answer::Kind::duplicate) return;
-    const bool rejected = kind == Answer::Kind::rejected;
+  void settle_nameless(ReplayAnswer::Kind kind, TimePoint at) {
+    if (kind == ReplayAnswer::Kind::duplicate) return;
+    const bool rejected = kind == ReplayAnswer::Kind::rejected;
     std::deque<TimePoint>& queue =
         rejected && !nameless_invalid_.empty() ? nameless_invalid_ : nameless_;
     if (queue.empty()) {
@@ -101,14 +101,14 @@ class Ledger::Book {
     queue.pop_front();
   }
 
-  void count(Answer::Kind kind, TimePoint due, TimePoint at) {
+  void count(ReplayAnswer::Kind kind, TimePoint due, TimePoint at) {
     --totals.waiting;
-    if (kind == Answer::Kind::duplicate) {
+    if (kind == ReplayAnswer::Kind::duplicate) {
       ++totals.duplicates;
       return;
     }
     end = std::max(end, at);
-    if (kind == Answer::Kind::rejected) {
+    if (kind == ReplayAnswer::Kind::rejected) {
       ++totals.rejected;
       return;
     }
@@ -138,31 +138,31 @@ class Ledger::Book {
   TimePoint mark_;
 };
 
-Ledger::Ledger(bool expects_answers) : book_(std::make_unique<Book>(expects_answers)) {}
-Ledger::~Ledger() = default;
+ReplayLedger::ReplayLedger(bool expects_answers) : book_(std::make_unique<Book>(expects_answers)) {}
+ReplayLedger::~ReplayLedger() = default;
 
-void Ledger::sending(std::span<Parcel> parcels) {
+void ReplayLedger::sending(std::span<ReplayParcel> parcels) {
   const std::scoped_lock lock(book_->mutex);
-  for (Parcel& parcel : parcels) book_->enter(parcel);
+  for (ReplayParcel& parcel : parcels) book_->enter(parcel);
 }
 
-void Ledger::answered(std::span<const Answer> answers, ReplayClock::time_point at) {
+void ReplayLedger::answered(std::span<const ReplayAnswer> answers, ReplayClock::time_point at) {
   const std::scoped_lock lock(book_->mutex);
-  for (const Answer& answer : answers) book_->settle(answer, at);
+  for (const ReplayAnswer& answer : answers) book_->settle(answer, at);
   if (book_->totals.waiting == 0) book_->all_answered.notify_all();
 }
 
-void Ledger::delivered(ReplayClock::time_point at) {
+void ReplayLedger::delivered(ReplayClock::time_point at) {
   const std::scoped_lock lock(book_->mutex);
   book_->end = std::max(book_->end, at);
 }
 
-bool Ledger::await_answers(ReplayClock::duration timeout) const {
+bool ReplayLedger::await_answers(ReplayClock::duration timeout) const {
   std::unique_lock lock(book_->mutex);
   return book_->all_answered.wait_for(lock, timeout, [&] { return book_->totals.waiting == 0; });
 }
 
-ReplayTotals Ledger::totals() const {
+ReplayTotals ReplayLedger::totals() const {
   const std::scoped_lock lock(book_->mutex);
   ReplayTotals totals = book_->totals;
   totals.latency = book_->latencies.summary();
@@ -172,12 +172,12 @@ ReplayTotals Ledger::totals() const {
   return totals;
 }
 
-std::optional<LatencyMs> Ledger::take_recent_latency() {
+std::optional<LatencyMs> ReplayLedger::take_recent_latency() {
   const std::scoped_lock lock(book_->mutex);
   return std::exchange(book_->recent_latencies, {}).summary();
 }
 
-void Ledger::restart() {
+void ReplayLedger::restart() {
   const std::scoped_lock lock(book_->mutex);
   TEAMSKILL_CHECK(book_->totals.waiting == 0);
   book_->totals = {};

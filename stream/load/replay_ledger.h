@@ -11,7 +11,7 @@
 
 namespace teamskill {
 
-struct Answer {
+struct ReplayAnswer {
   enum class Kind : std::uint8_t {
     rated,
     rejected,
@@ -44,17 +44,17 @@ struct ReplayTotals {
 };
 
 // Any thread may use it. It remembers at least the last 10 million ids, as a pool does by default.
-class Ledger {
+class ReplayLedger {
  public:
   // Unless `expects_answers` it only counts what is sent.
-  explicit Ledger(bool expects_answers);
-  ~Ledger();
+  explicit ReplayLedger(bool expects_answers);
+  ~ReplayLedger();
 
   // Call it before the parcels leave, or an answer could come first. It marks the duplicates.
-  void sending(std::span<Parcel> parcels);
+  void sending(std::span<ReplayParcel> parcels);
   // Answers about ids that were not sent are someone else's, and are ignored. Events with no id
   // are matched to such answers in order.
-  void answered(std::span<const Answer> answers, ReplayClock::time_point at);
+  void answered(std::span<const ReplayAnswer> answers, ReplayClock::time_point at);
   // Stops the clock no earlier than this.
   void delivered(ReplayClock::time_point at);
 

@@ -1,4 +1,4 @@
-#include "stream/load/ledger.h"
+#include "stream/load/replay_ledger.h"
 
 #include <gtest/gtest.h>
 
@@ -11,19 +11,19 @@ namespace teamskill {
 namespace {
 
 using namespace std::chrono_literals;
-using Kind = Answer::Kind;
+using Kind = ReplayAnswer::Kind;
 
 constexpr ReplayClock::time_point start{1h};
 
-class LedgerTest : public testing::Test {
+class ReplayLedgerTest : public testing::Test {
  protected:
-  Parcel send(Parcel parcel, ReplayClock::duration due = {}) {
+  ReplayParcel send(ReplayParcel parcel, ReplayClock::duration due = {}) {
     parcel.due = start + due;
     ledger_.sending({&parcel, 1});
     return parcel;
   }
   void answer(Kind kind, std::string_view id, ReplayClock::duration at = 1ms) {
-    ledger_.answered(std::array{Answer{kind, id}}, start + at);
+    ledger_.answered(std::array{ReplayAnswer{kind, id}}, start + at);
   }
   // Rated, duplicates, rejected, waiting and repeated.
   using Counts = std::array<std::uint64_t, 5>;
@@ -32,10 +32,10 @@ class LedgerTest : public testing::Test {
     return {totals.rated, totals.duplicates, totals.rejected, totals.waiting, totals.repeated};
   }
 
-  Ledger ledger_{true};
+  ReplayLedger ledger_{true};
 };
 
-TEST_F(LedgerTest, AMatchWithNoAnswerStaysWaitingAndASecondRatingIsARepeat) {
+TEST_F(ReplayLedgerTest, AMatchWithNoAnswerStaysWaitingAndASecondRatingIsARepeat) {
   send({.id = "a"});
   send({.id = "b"});
   answer(Kind::rated, "a");
@@ -45,7 +45,7 @@ TEST_F(LedgerTest, AMatchWithNoAnswerStaysWaitingAndASecondRatingIsARepeat) {
   EXPECT_FALSE(ledger_.await_answers({}));
 }
 
-TEST_F(LedgerTest, ADuplicateNeedsNoAnswerButAConflictDoes) {
+TEST_F(ReplayLedgerTest, ADuplicateNeedsNoAnswerButAConflictDoes) {
   EXPECT_FALSE(send({.id = "a", .content = 1}).duplicate);
   EXPECT_TRUE(send({.id = "a", .content = 1}).duplicate);
   EXPECT_FALSE(send({.id = "a", .content = 2}).duplicate);
@@ -56,7 +56,7 @@ TEST_F(LedgerTest, ADuplicateNeedsNoAnswerButAConflictDoes) {
   EXPECT_TRUE(ledger_.await_answers({}));
 }
 
-TEST_F(LedgerTest, AnInvalidEventDoesNotUseUpItsId) {
+TEST_F(ReplayLedgerTest, AnInvalidEventDoesNotUseUpItsId) {
   send({.id = "a", .valid = false});
   EXPECT_FALSE(send({.id = "a"}).duplicate);
   answer(Kind::rejected, "a");
@@ -64,7 +64,7 @@ TEST_F(LedgerTest, AnInvalidEventDoesNotUseUpItsId) {
   EXPECT_EQ(counts(), (Counts{1, 0, 1, 0, 0}));
 }
 
-TEST_F(LedgerTest, EventsWithNoIdAreCountedOffInOrder) {
+TEST_F(ReplayLedgerTest, EventsWithNoIdAreCountedOffInOrder) {
   send({}, 0ms);
   send({.valid = false}, 1ms);
   send({}, 90ms);
@@ -77,7 +77,7 @@ TEST_F(LedgerTest, EventsWithNoIdAreCountedOffInOrder) {
   EXPECT_EQ(ledger_.totals().repeated, 1U);
 }
 
-TEST_F(LedgerTest, AStallShowsInTheTailOfEveryMatchThatWasDueDuringIt) {
+TEST_F(ReplayLedgerTest, AStallShowsInTheTailOfEveryMatchThatWasDueDuringIt) {
   // One is due each millisecond and takes 2, but nothing is answered from 900 to 1,100.
   for (int match = 0; match < 1000; ++match) {
     const std::string id = std::to_string(match);
