@@ -29,7 +29,9 @@ class PlayerSet {
   void grow(std::size_t roster_size) {
     if (words_.size() <= roster_size / 64) words_.resize(roster_size / 64 + 1);
   }
-  bool contains(PlayerNumber player) const { return (words_[player / 64] >> (player % 64) & 1) != 0; }
+  bool contains(PlayerNumber player) const {
+    return (words_[player / 64] >> (player % 64) & 1) != 0;
+  }
   void insert(PlayerNumber player) { words_[player / 64] |= std::uint64_t{1} << (player % 64); }
 
  private:

@@ -1,4 +1,5 @@
-// What is indexed of the established subgroups: the best of each size, and who has played with whom.
+// What is indexed of the established subgroups: the best of each size, and who has played with
+// whom.
 #pragma once
 
 #include <cstddef>

@@ -145,7 +145,8 @@ void StandingsBuilder::gather_everyone(const LadderSnapshot& ladder, LabelNumber
   board.recycler = std::make_shared<Recycler>();
   board.changes.reserve(ladder.totals().players);
   ladder.for_each_player([&](PlayerNumber player, const PlayerState& row) {
-    const std::optional<double> rating = leaderboard_rating(ladder.model(), row, mode, min_matches_);
+    const std::optional<double> rating =
+        leaderboard_rating(ladder.model(), row, mode, min_matches_);
     if (rating && !erased_.contains(player)) board.changes.push_back({*rating, player});
   });
 }

@@ -48,8 +48,9 @@ struct Committed {
 };
 
 // A player's rating on one leaderboard, as of their last match; none while they are provisional.
-[[nodiscard]] std::optional<double> leaderboard_rating(const Model& model, const PlayerState& player,
-                                                       LabelNumber mode, std::uint32_t min_matches);
+[[nodiscard]] std::optional<double> leaderboard_rating(const Model& model,
+                                                       const PlayerState& player, LabelNumber mode,
+                                                       std::uint32_t min_matches);
 
 // What some batches changed. Noting it only appends, so it barely holds up a commit.
 struct StandingChanges {

@@ -10,8 +10,8 @@
 namespace teamskill {
 
 struct AccessPolicy {
-  bool loopback = true;                    // Only this machine can connect.
-  std::string token = {};                  // Once it is set, every write needs it.
+  bool loopback = true;                         // Only this machine can connect.
+  std::string token = {};                       // Once it is set, every write needs it.
   std::vector<std::string> allowed_hosts = {};  // Names of the service besides localhost.
 };
 

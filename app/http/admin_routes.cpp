@@ -7,7 +7,7 @@
 
 namespace teamskill {
 
-Answer post_admin(Call& call) {
+Result<Response> post_admin(Call& call) {
   if (std::ranges::find(admin_actions, call.id) == admin_actions.end()) {
     std::string message = "there is no such action; there are:";
     for (const std::string_view action : admin_actions) message.append(" ").append(action);

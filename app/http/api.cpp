@@ -34,8 +34,9 @@ std::optional<PathValues> match_path(std::string_view pattern,
 }
 
 Response too_large(std::size_t limit) {
-  return problem(413, "too_large",
-                 "the body is over this request's limit of " + std::to_string(limit >> 20) + " MiB");
+  return problem(
+      413, "too_large",
+      "the body is over this request's limit of " + std::to_string(limit >> 20) + " MiB");
 }
 
 Response not_held(PoolView& view) {
@@ -114,7 +115,8 @@ Response Api::handle(const Request& request) {
 Response Api::dispatch(const Request& request) {
   const Result<RequestTarget> target = parse_target(request.target);
   if (!target) return bad_request(target.error().message);
-  const std::string_view method = request.method == "HEAD" ? "GET" : std::string_view(request.method);
+  const std::string_view method =
+      request.method == "HEAD" ? "GET" : std::string_view(request.method);
   for (const Route& route : routes()) {
     std::optional<PathValues> values = match_path(route.path, target->segments);
     if (!values) continue;
@@ -123,7 +125,8 @@ Response Api::dispatch(const Request& request) {
       response.headers.emplace_back("Allow", route.method);
       return response;
     }
-    if (auto response = refusal(policy_, request, route.kind == Route::Kind::write)) return *response;
+    if (auto response = refusal(policy_, request, route.kind == Route::Kind::write))
+      return *response;
 
     Call call{request, target->query, service_, config_, decoder_};
     call.id = std::move(values->id);
@@ -132,7 +135,8 @@ Response Api::dispatch(const Request& request) {
     if (values->pool) {
       const auto view = views_.find(*values->pool);
       if (view == views_.end()) {
-        return problem(404, "not_found", "no pool is named \"" + *values->pool + "\": see /v1/pools");
+        return problem(404, "not_found",
+                       "no pool is named \"" + *values->pool + "\": see /v1/pools");
       }
       call.view = view->second.get();
     }
@@ -145,8 +149,9 @@ Response Api::run(const Route& route, Call& call) {
   const bool writes = route.kind == Route::Kind::write;
   const bool imports = route.answer == post_admin && call.id == "import";
   BodyShare share(imports ? import_bodies_ : writes ? write_bodies_ : query_bodies_);
-  const std::size_t limit =
-      imports ? import_body_bytes_max : writes ? write_body_bytes_max : query_body_bytes_max;
+  const std::size_t limit = imports  ? import_body_bytes_max
+                            : writes ? write_body_bytes_max
+                                     : query_body_bytes_max;
   if (auto response = share.read(call.request, limit, call.body)) return *response;
 
   // These can take many times their body's size in memory, and many milliseconds.
@@ -162,7 +167,7 @@ Response Api::run(const Route& route, Call& call) {
     call.snapshot = call.view->pool().snapshot();
     if (!call.snapshot) return not_held(*call.view);
   }
-  Answer answer = route.answer(call);
+  Result<Response> answer = route.answer(call);
   return answer ? std::move(*answer) : bad_request(answer.error().message);
 }
 

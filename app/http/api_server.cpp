@@ -10,7 +10,8 @@ namespace teamskill {
 Result<std::unique_ptr<ApiServer>> ApiServer::start(const ApiConfig& config, Service& service) {
   Result<std::unique_ptr<HttpServer>> server = HttpServer::bind(config.listen);
   TEAMSKILL_TRY(server);
-  auto api = std::make_unique<Api>(config, policy_from_environment((*server)->is_loopback()), service);
+  auto api =
+      std::make_unique<Api>(config, policy_from_environment((*server)->is_loopback()), service);
   (*server)->start([api = api.get()](const Request& request) { return api->handle(request); });
   return std::unique_ptr<ApiServer>(new ApiServer(std::move(api), std::move(*server)));
 }

@@ -27,8 +27,8 @@ class HttpClient {
   using BodySource = std::function<Status(std::string& chunk)>;
   using BodySink = std::function<Status(std::string_view bytes)>;
 
-  // `url` is http://HOST[:PORT][/PREFIX] or the like, and targets are appended to it. Requests carry
-  // the bearer token in TEAMSKILL_TOKEN, if that is set. Nothing is sent yet.
+  // `url` is http://HOST[:PORT][/PREFIX] or the like, and targets are appended to it. Requests
+  // carry the bearer token in TEAMSKILL_TOKEN, if that is set. Nothing is sent yet.
   static Result<HttpClient> open(std::string_view url);
   HttpClient(HttpClient&&) noexcept;
   HttpClient& operator=(HttpClient&&) noexcept;

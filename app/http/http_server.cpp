@@ -173,7 +173,8 @@ class Listener final : public HttpServer, public httplib::Server {
 
   bool open(const std::string& host, int port) {
     if (!bind_to_port(host, port)) return false;
-    ::listen(svr_sock_, SOMAXCONN);  // httplib's backlog of 5 makes a burst of clients wait seconds.
+    ::listen(svr_sock_,
+             SOMAXCONN);  // httplib's backlog of 5 makes a burst of clients wait seconds.
     address_ = bound_address(svr_sock_);
     return true;
   }

@@ -30,7 +30,8 @@ PostedEvents split_lines(std::string_view body) {
   return posted;
 }
 
-void write_fates(JsonWriter& json, std::span<const Fate> fates, std::span<const std::size_t> lines) {
+void write_fates(JsonWriter& json, std::span<const Fate> fates,
+                 std::span<const std::size_t> lines) {
   const auto count = [&](Fate::Kind kind) {
     return static_cast<std::size_t>(std::ranges::count(fates, kind, &Fate::kind));
   };
@@ -75,7 +76,7 @@ Response rated_match(const Call& call, Seq seq) {
 
 }  // namespace
 
-Answer post_matches(Call& call) {
+Result<Response> post_matches(Call& call) {
   const bool is_one = media_type(call.request.content_type) == json_type;
   const PostedEvents posted = is_one ? PostedEvents{{call.body}, {1}} : split_lines(call.body);
   if (posted.events.size() > posted_events_max) {
@@ -93,7 +94,7 @@ Answer post_matches(Call& call) {
   return json.finish(failed ? 422 : 200);
 }
 
-Answer get_match(Call& call) {
+Result<Response> get_match(Call& call) {
   const MatchKey key = match_key(call.id);
   JsonWriter json;
   if (key.has_id()) {
@@ -111,7 +112,7 @@ Answer get_match(Call& call) {
                  "no match with this id is remembered: it has not arrived, or it is too old");
 }
 
-Answer get_rejections(Call& call) {
+Result<Response> get_rejections(Call& call) {
   const Result<std::uint64_t> limit = call.count("limit", 100, 1, page_size_max);
   TEAMSKILL_TRY(limit);
   JsonWriter json;

@@ -16,23 +16,23 @@ Forecasts forecast(const PoolSnapshot& snapshot, Batch& batch, TimeMs at) {
   return snapshot.ladder().predict(batch.list);
 }
 
-// Turns line-ups into matches by the same steps as an event takes, so that the same teams get the
+// Turns match-ups into matches by the same steps as an event takes, so that the same teams get the
 // same forecast here, from /predict and when they are rated.
-class LineupForecaster {
+class MatchupForecaster {
  public:
-  LineupForecaster(const Call& call, const Entrants& entrants, TimeMs at)
+  MatchupForecaster(const Call& call, const Entrants& entrants, TimeMs at)
       : snapshot_(*call.snapshot), entrants_(entrants), at_(at) {
     rules_.anonymous_ids = call.config.input.anonymous_ids;
     rules_.anonymous_ids.emplace_back(stand_in_name);
   }
 
   Predictor predictor() {
-    return [this](std::span<const Lineup> lineups) {
+    return [this](std::span<const Matchup> matchups) {
       Forecasts listed;
       // In slices, to stay in the cache and to bound the memory.
-      for (std::size_t first = 0; first < lineups.size(); first += slice_lineups) {
+      for (std::size_t first = 0; first < matchups.size(); first += slice_matchups) {
         const Forecasts slice =
-            predict(lineups.subspan(first, std::min(slice_lineups, lineups.size() - first)));
+            predict(matchups.subspan(first, std::min(slice_matchups, matchups.size() - first)));
         listed.matches.insert(listed.matches.end(), slice.matches.begin(), slice.matches.end());
         const std::size_t base = listed.teams.size();
         listed.teams.resize(base + slice.teams.size());
@@ -46,11 +46,11 @@ class LineupForecaster {
     };
   }
 
-  // Calls `extend` with each line-up's position once it is written, to add fields to it.
-  void write(JsonWriter& json, std::span<const Lineup> lineups,
+  // Calls `extend` with each match-up's position once it is written, to add fields to it.
+  void write(JsonWriter& json, std::span<const Matchup> matchups,
              const std::function<void(std::size_t)>& extend) {
-    const Forecasts forecasts = predict(lineups);
-    for (std::size_t i = 0; i < lineups.size(); ++i) {
+    const Forecasts forecasts = predict(matchups);
+    for (std::size_t i = 0; i < matchups.size(); ++i) {
       append_forecast(json.next(), batch_.list, forecasts, i, batch_.names);
       json.reopen_object();
       extend(i);
@@ -59,18 +59,18 @@ class LineupForecaster {
   }
 
  private:
-  static constexpr std::size_t slice_lineups = 1024;
+  static constexpr std::size_t slice_matchups = 1024;
   static constexpr std::string_view stand_in_name = "\xFF";  // Not UTF-8, so no player's id.
 
-  Forecasts predict(std::span<const Lineup> lineups) {
+  Forecasts predict(std::span<const Matchup> matchups) {
     batch_.clear();
     MatchBuilder builder(batch_, rules_, MatchBuilder::Results::ignored);
-    for (const Lineup& lineup : lineups) {
+    for (const Matchup& matchup : matchups) {
       MatchDraft& draft = builder.begin();
       draft.mode = entrants_.mode;
-      draft.teams.resize(lineup.size());
-      for (std::size_t team = 0; team < lineup.size(); ++team) {
-        for (const Entrant entrant : lineup[team]) {
+      draft.teams.resize(matchup.size());
+      for (std::size_t team = 0; team < matchup.size(); ++team) {
+        for (const Entrant entrant : matchup[team]) {
           PlayerDraft& player = draft.add_player(team);
           player.id = entrant == stand_in ? stand_in_name : entrants_.names[entrant];
           if (entrant != stand_in) player.party = entrants_.parties[entrant];
@@ -93,13 +93,14 @@ void write_waiting(JsonWriter& json, const MatchmakeQuery& query, std::uint32_t 
   json.begin_object().field("ticket", ticket);
   if (!query.ticket_ids[ticket].empty()) json.field("id", query.ticket_ids[ticket]);
   json.begin_array("players");
-  for (const Entrant player : query.tickets[ticket].players) json.value(query.entrants.names[player]);
+  for (const Entrant player : query.tickets[ticket].players)
+    json.value(query.entrants.names[player]);
   json.end_array().field("waited_seconds", query.tickets[ticket].waited_seconds).end_object();
 }
 
 }  // namespace
 
-Answer post_predict(Call& call) {
+Result<Response> post_predict(Call& call) {
   Batch batch;
   batch.events.push_back({.bytes = call.body, .place = {}});
   call.decoder.decode_lineups(batch);
@@ -115,7 +116,7 @@ Answer post_predict(Call& call) {
   return json.reopen_object().field("seq", call.snapshot->totals.seq).finish();
 }
 
-Answer post_balance(Call& call) {
+Result<Response> post_balance(Call& call) {
   const Result<BalanceQuery> query = parse_balance(call.body, call.config.input.anonymous_ids);
   TEAMSKILL_TRY(query);
   const Result<TimeMs> at = call.at(query->entrants.at);
@@ -125,8 +126,8 @@ Answer post_balance(Call& call) {
       request.players % request.teams != 0) {
     return Error{"players: they do not make equal teams, and this pool refuses uneven ones"};
   }
-  LineupForecaster forecaster(call, query->entrants, *at);
-  const Result<std::vector<Lineup>> splits = balance(request, forecaster.predictor());
+  MatchupForecaster forecaster(call, query->entrants, *at);
+  const Result<std::vector<Matchup>> splits = balance(request, forecaster.predictor());
   TEAMSKILL_TRY(splits);
 
   JsonWriter json;
@@ -136,21 +137,21 @@ Answer post_balance(Call& call) {
   return json.end_array().finish();
 }
 
-Answer post_matchmake(Call& call) {
+Result<Response> post_matchmake(Call& call) {
   const Result<MatchmakeQuery> query = parse_matchmake(call.body, call.config.input.anonymous_ids);
   TEAMSKILL_TRY(query);
   const Result<TimeMs> at = call.at(query->entrants.at);
   TEAMSKILL_TRY(at);
-  LineupForecaster forecaster(call, query->entrants, *at);
+  MatchupForecaster forecaster(call, query->entrants, *at);
   Result<Matchmaking> formed = matchmake(query->tickets, query->rules, forecaster.predictor());
   TEAMSKILL_TRY(formed);
 
-  std::vector<Lineup> lineups;
-  lineups.reserve(formed->matches.size());
-  for (FormedMatch& match : formed->matches) lineups.push_back(std::move(match.lineup));
+  std::vector<Matchup> matchups;
+  matchups.reserve(formed->matches.size());
+  for (FormedMatch& match : formed->matches) matchups.push_back(std::move(match.matchup));
   JsonWriter json;
   json.field("seq", call.snapshot->totals.seq).begin_array("matches");
-  forecaster.write(json, lineups, [&](std::size_t match) {
+  forecaster.write(json, matchups, [&](std::size_t match) {
     json.begin_array("tickets");
     for (const std::uint32_t ticket : formed->matches[match].tickets) json.value(ticket);
     json.end_array();

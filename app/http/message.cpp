@@ -16,7 +16,8 @@ Response problem(int status, std::string_view code, std::string_view message) {
 
 std::string problem_message(std::string_view body) {
   const auto parsed = nlohmann::json::parse(body, nullptr, false);
-  if (const auto message = parsed.find("message"); message != parsed.end() && message->is_string()) {
+  if (const auto message = parsed.find("message");
+      message != parsed.end() && message->is_string()) {
     return *message;
   }
   return std::string(body.substr(0, std::min<std::size_t>(body.find_first_of("\r\n"), 200)));

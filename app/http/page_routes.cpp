@@ -35,10 +35,10 @@ Response web_file(const std::string& name) {
 
 }  // namespace
 
-Answer get_page(Call& /*call*/) { return web_file("index.html"); }
+Result<Response> get_page(Call& /*call*/) { return web_file("index.html"); }
 
-Answer get_asset(Call& call) { return web_file("assets/" + call.id); }
+Result<Response> get_asset(Call& call) { return web_file("assets/" + call.id); }
 
-Answer get_openapi(Call& /*call*/) { return web_file("openapi.json"); }
+Result<Response> get_openapi(Call& /*call*/) { return web_file("openapi.json"); }
 
 }  // namespace teamskill

@@ -117,7 +117,7 @@ bool write_partnership(JsonWriter& json, const Partnership& partnership, const R
 
 }  // namespace
 
-Answer get_player(Call& call) {
+Result<Response> get_player(Call& call) {
   const Result<TimeMs> at = call.at();
   TEAMSKILL_TRY(at);
   const PlayerNumber player = call.snapshot->roster->find(call.id);
@@ -130,7 +130,7 @@ Answer get_player(Call& call) {
   return json.finish();
 }
 
-Answer get_history(Call& call) {
+Result<Response> get_history(Call& call) {
   const Result<std::uint64_t> limit = call.count("limit", 100, 1, page_size_max);
   TEAMSKILL_TRY(limit);
   const std::optional<PlayerNumber> player = find_player(call);
@@ -149,7 +149,7 @@ Answer get_history(Call& call) {
   return json.end_array().finish();
 }
 
-Answer get_partners(Call& call) {
+Result<Response> get_partners(Call& call) {
   const Result<std::uint64_t> limit = call.count("limit", 20, 1, page_size_max);
   TEAMSKILL_TRY(limit);
   const std::optional<PlayerNumber> player = find_player(call);
@@ -167,7 +167,8 @@ Answer get_partners(Call& call) {
   const auto states = call.snapshot->ladder().established_subgroups(pairs, 2);
   std::vector<std::size_t> order(names.size());
   std::iota(order.begin(), order.end(), 0);
-  std::erase_if(order, [&](std::size_t i) { return states[i].first.matches == 0 || names[i].empty(); });
+  std::erase_if(order,
+                [&](std::size_t i) { return states[i].first.matches == 0 || names[i].empty(); });
   std::ranges::sort(order, {}, [&](std::size_t i) {
     return std::pair(-conservative_rating(states[i].first.belief), std::string_view(names[i]));
   });
@@ -184,14 +185,15 @@ Answer get_partners(Call& call) {
   return json.end_array().finish();
 }
 
-Answer post_lookup(Call& call) {
+Result<Response> post_lookup(Call& call) {
   const Result<LookupQuery> query = parse_lookup(call.body);
   TEAMSKILL_TRY(query);
   const Result<TimeMs> at = call.at(query->at);
   TEAMSKILL_TRY(at);
   std::vector<PlayerNumber> players;
   players.reserve(query->players.size());
-  for (const std::string& name : query->players) players.push_back(call.snapshot->roster->find(name));
+  for (const std::string& name : query->players)
+    players.push_back(call.snapshot->roster->find(name));
   const PlayerRows rows = call.snapshot->ladder().players(players);
 
   PlayerWriter writer = record_writer(*call.snapshot);
@@ -203,7 +205,7 @@ Answer post_lookup(Call& call) {
   return json.end_array().finish();
 }
 
-Answer get_leaderboard(Call& call) {
+Result<Response> get_leaderboard(Call& call) {
   const Result<std::uint64_t> offset = call.count("offset", 0, 0, UINT32_MAX);
   TEAMSKILL_TRY(offset);
   const Result<std::uint64_t> limit = call.count("limit", 100, 1, page_size_max);
@@ -224,7 +226,7 @@ Answer get_leaderboard(Call& call) {
   return json.end_array().finish();
 }
 
-Answer get_subgroups(Call& call) {
+Result<Response> get_subgroups(Call& call) {
   const Result<std::uint64_t> size = call.count("size", 2, 2, match_players_max);
   TEAMSKILL_TRY(size);
   const Result<std::uint64_t> limit = call.count("limit", 100, 1, best_partnerships_max);
@@ -234,7 +236,8 @@ Answer get_subgroups(Call& call) {
 
   JsonWriter json;
   json.field("seq", standings->seq).field("size", *size).begin_array("subgroups");
-  if (const auto list = standings->partnerships->find(*size); list != standings->partnerships->end()) {
+  if (const auto list = standings->partnerships->find(*size);
+      list != standings->partnerships->end()) {
     for (std::size_t i = 0; i < std::min<std::size_t>(*limit, list->second.size()); ++i) {
       write_partnership(json, list->second[i], *standings->roster, standings->revision);
     }

@@ -51,7 +51,8 @@ Result<Array> read_list(std::optional<Element> value, std::string_view name, std
   if (!value || value->get(list) != simdjson::SUCCESS) {
     return Error{fmt::format("{}: expected a list", name)};
   }
-  if (list.size() > size_max) return Error{fmt::format("{}: at most {} are allowed", name, size_max)};
+  if (list.size() > size_max)
+    return Error{fmt::format("{}: at most {} are allowed", name, size_max)};
   return list;
 }
 
@@ -134,11 +135,12 @@ Status add_party(std::span<const std::string> members, BalanceQuery& query) {
 // Parties come as lists in `parties`, or as in an event, by the `party` of each player.
 Status read_parties(Element root, BalanceQuery& query) {
   if (const std::optional<Element> value = member(root, "parties")) {
-    const Result<Array> parties = read_list(value, "parties", lineup_players_max);
+    const Result<Array> parties = read_list(value, "parties", matchup_players_max);
     TEAMSKILL_TRY(parties);
     for (const Element party : *parties) {
       const std::size_t index = query.request.parties.size();
-      const auto members = read_players(member(party, "players").value_or(party), "", lineup_players_max);
+      const auto members =
+          read_players(member(party, "players").value_or(party), "", matchup_players_max);
       const Status added = members ? add_party(*members, query) : members.error();
       if (!added) return within("parties", index, added.error());
     }
@@ -161,7 +163,7 @@ Status read_parties(Element root, BalanceQuery& query) {
 
 // An error's message is to follow the ticket's place.
 Status read_ticket(Element value, MatchmakeQuery& query) {
-  auto players = read_players(member(value, "players"), ".players", lineup_players_max);
+  auto players = read_players(member(value, "players"), ".players", matchup_players_max);
   TEAMSKILL_TRY(players);
   if (query.entrants.names.size() + players->size() > queued_players_max) {
     return Error{fmt::format(": the tickets may hold at most {} players", queued_players_max)};
@@ -170,7 +172,8 @@ Status read_ticket(Element value, MatchmakeQuery& query) {
   for (std::string& name : *players) {
     ticket.players.push_back(static_cast<Entrant>(query.entrants.names.size()));
     query.entrants.names.push_back(std::move(name));
-    query.entrants.parties.push_back(players->size() > 1 ? std::to_string(query.tickets.size()) : "");
+    query.entrants.parties.push_back(players->size() > 1 ? std::to_string(query.tickets.size())
+                                                         : "");
   }
   if (const Status read = read_number(value, "waited_seconds", ticket.waited_seconds); !read) {
     return Error{"." + read.error().message};
@@ -203,11 +206,12 @@ Result<LookupQuery> parse_lookup(const std::string& body) {
   return query;
 }
 
-Result<BalanceQuery> parse_balance(const std::string& body, std::span<const std::string> anonymous) {
+Result<BalanceQuery> parse_balance(const std::string& body,
+                                   std::span<const std::string> anonymous) {
   simdjson::dom::parser parser;
   const Result<Element> root = parse_object(parser, body);
   TEAMSKILL_TRY(root);
-  auto players = read_players(member(*root, "players"), "players", lineup_players_max);
+  auto players = read_players(member(*root, "players"), "players", matchup_players_max);
   TEAMSKILL_TRY(players);
   BalanceQuery query;
   query.request.players = players->size();

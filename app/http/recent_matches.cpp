@@ -63,7 +63,8 @@ struct RecentMatches::Chunk {
       const Seat& seat = batch.list.seats[at];
       const bool has_own_name = seat.player == anonymous_player && at < batch.names.size();
       const Text name = has_own_name ? store(batch.names[at].text()) : Text{};
-      seats.push_back({rated.before[at], rated.after[at].belief, name.first, name.size, seat.listed});
+      seats.push_back(
+          {rated.before[at], rated.after[at].belief, name.first, name.size, seat.listed});
       players.push_back(seat.player);
     }
   }
@@ -80,9 +81,8 @@ struct RecentMatches::Chunk {
       if (other.team.rank < own.team.rank) outcome = "loss";
       if (&other != &own && other.team.rank == own.team.rank && outcome == "win") outcome = "draw";
     }
-    return {past.match.seq,     std::string(read(past.id)), past.match.time,
-            seats[seat].before, seats[seat].after,          own.forecast.win_probability,
-            outcome};
+    return {past.match.seq,    std::string(read(past.id)),   past.match.time, seats[seat].before,
+            seats[seat].after, own.forecast.win_probability, outcome};
   }
 
   void restore(const PastMatch& past, const Roster& roster, Batch& batch) const {

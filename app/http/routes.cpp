@@ -49,7 +49,8 @@ Result<std::uint64_t> Call::count(std::string_view name, std::uint64_t fallback,
   if (digits.empty()) return fallback;
   std::uint64_t value = 0;
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  if (error == std::errc{} && end == digits.data() + digits.size() && value >= min && value <= max) {
+  if (error == std::errc{} && end == digits.data() + digits.size() && value >= min &&
+      value <= max) {
     return value;
   }
   return Error{std::string(name) + ": expected a whole number from " + std::to_string(min) +

@@ -30,7 +30,7 @@ struct Call {
   const Service& service;
   const ApiConfig& config;
   const EventDecoder& decoder;
-  PoolView* view = nullptr;                      // If the path names a pool.
+  PoolView* view = nullptr;                           // If the path names a pool.
   std::shared_ptr<const PoolSnapshot> snapshot = {};  // For Route::Kind::read.
   std::string id = {};                                // The path's last parameter.
   std::string body = {};
@@ -43,9 +43,6 @@ struct Call {
   Result<TimeMs> at(TimeMs given = no_time) const;
 };
 
-// An error is the client's fault, and becomes a 400.
-using Answer = Result<Response>;
-
 struct Route {
   enum class Kind : std::uint8_t {
     open,   // Needs no pool's state.
@@ -56,7 +53,8 @@ struct Route {
   std::string_view method;
   std::string_view path;  // As OpenAPI writes it, with parameters in braces.
   Kind kind = Kind::open;
-  Answer (*answer)(Call&) = nullptr;
+  // An error is the client's fault, and becomes a 400.
+  Result<Response> (*answer)(Call&) = nullptr;
 };
 
 [[nodiscard]] std::span<const Route> routes();
@@ -64,37 +62,37 @@ struct Route {
 [[nodiscard]] Response refused(const Refusal& refusal, PoolView& view);
 
 // service_routes.cpp
-Answer get_health(Call& call);
-Answer get_readiness(Call& call);
-Answer get_prometheus_metrics(Call& call);
-Answer get_pools(Call& call);
-Answer get_status(Call& call);
-Answer get_pool_metrics(Call& call);
+Result<Response> get_health(Call& call);
+Result<Response> get_readiness(Call& call);
+Result<Response> get_prometheus_metrics(Call& call);
+Result<Response> get_pools(Call& call);
+Result<Response> get_status(Call& call);
+Result<Response> get_pool_metrics(Call& call);
 
 // page_routes.cpp
-Answer get_page(Call& call);
-Answer get_asset(Call& call);
-Answer get_openapi(Call& call);
+Result<Response> get_page(Call& call);
+Result<Response> get_asset(Call& call);
+Result<Response> get_openapi(Call& call);
 
 // match_routes.cpp
-Answer post_matches(Call& call);
-Answer get_match(Call& call);
-Answer get_rejections(Call& call);
+Result<Response> post_matches(Call& call);
+Result<Response> get_match(Call& call);
+Result<Response> get_rejections(Call& call);
 
 // admin_routes.cpp
-Answer post_admin(Call& call);
+Result<Response> post_admin(Call& call);
 
 // player_routes.cpp
-Answer get_player(Call& call);
-Answer get_history(Call& call);
-Answer get_partners(Call& call);
-Answer post_lookup(Call& call);
-Answer get_leaderboard(Call& call);
-Answer get_subgroups(Call& call);
+Result<Response> get_player(Call& call);
+Result<Response> get_history(Call& call);
+Result<Response> get_partners(Call& call);
+Result<Response> post_lookup(Call& call);
+Result<Response> get_leaderboard(Call& call);
+Result<Response> get_subgroups(Call& call);
 
 // matchmaking_routes.cpp
-Answer post_predict(Call& call);
-Answer post_balance(Call& call);
-Answer post_matchmake(Call& call);
+Result<Response> post_predict(Call& call);
+Result<Response> post_balance(Call& call);
+Result<Response> post_matchmake(Call& call);
 
 }  // namespace teamskill

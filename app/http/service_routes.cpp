@@ -49,11 +49,11 @@ void write_sample(JsonWriter& json, const ActivitySample& sample) {
 
 }  // namespace
 
-Answer get_health(Call& call) { return probe_answer(call.service.alive()); }
+Result<Response> get_health(Call& call) { return probe_answer(call.service.alive()); }
 
-Answer get_readiness(Call& call) { return probe_answer(call.service.ready()); }
+Result<Response> get_readiness(Call& call) { return probe_answer(call.service.ready()); }
 
-Answer get_prometheus_metrics(Call& call) {
+Result<Response> get_prometheus_metrics(Call& call) {
   std::vector<PoolFigures> figures;
   figures.reserve(call.service.pools().size());
   for (const auto& pool : call.service.pools()) figures.push_back(pool->probe().figures());
@@ -61,7 +61,7 @@ Answer get_prometheus_metrics(Call& call) {
                   .body = prometheus_text(figures)};
 }
 
-Answer get_pools(Call& call) {
+Result<Response> get_pools(Call& call) {
   JsonWriter json;
   json.field("version", TEAMSKILL_VERSION).begin_array("pools");
   for (const auto& pool : call.service.pools()) {
@@ -71,7 +71,7 @@ Answer get_pools(Call& call) {
   return json.end_array().finish();
 }
 
-Answer get_status(Call& call) {
+Result<Response> get_status(Call& call) {
   const PoolTotals& totals = call.snapshot->totals;
   const LadderSnapshot& ladder = call.snapshot->ladder();
   JsonWriter json;
@@ -92,7 +92,7 @@ Answer get_status(Call& call) {
   return json.end_array().finish();
 }
 
-Answer get_pool_metrics(Call& call) {
+Result<Response> get_pool_metrics(Call& call) {
   const PoolFigures figures = call.view->pool().probe().figures();
   JsonWriter json;
   json.begin_array("models");

@@ -18,7 +18,8 @@ void Arrangement::for_each_exchange(std::span<const Side> sides, std::size_t a, 
   for (const Bundle& from_a : sides[a].bundles) {
     for (const Bundle& from_b : sides[b].bundles) {
       // Lone players change places one at a time.
-      if (from_a.players != from_b.players || std::min(from_a.parties, from_b.parties) > 1) continue;
+      if (from_a.players != from_b.players || std::min(from_a.parties, from_b.parties) > 1)
+        continue;
       const double moved = from_a.strength - from_b.strength;
       visit(Exchange{moved * (lead - moved), a, b, from_a, from_b});
     }
@@ -72,7 +73,7 @@ std::vector<Seating> Arrangement::neighbours(const Seating& seating, std::size_t
   return seatings;
 }
 
-Lineup Arrangement::lineup(Seating& seating) const {
+Matchup Arrangement::matchup(Seating& seating) const {
   std::vector<std::pair<Party, std::vector<std::uint32_t>>> teams(seating.size());
   for (std::size_t team = 0; team < seating.size(); ++team) {
     Party& players = teams[team].first;
@@ -84,11 +85,11 @@ Lineup Arrangement::lineup(Seating& seating) const {
     teams[team].second = std::move(seating[team]);
   }
   std::ranges::sort(teams);
-  Lineup lineup(teams.size());
+  Matchup matchup(teams.size());
   for (std::size_t team = 0; team < teams.size(); ++team) {
-    std::tie(lineup[team], seating[team]) = std::move(teams[team]);
+    std::tie(matchup[team], seating[team]) = std::move(teams[team]);
   }
-  return lineup;
+  return matchup;
 }
 
 double Arrangement::strength(std::uint32_t party) const {

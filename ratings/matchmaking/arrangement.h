@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "ratings/matchmaking/lineup.h"
+#include "ratings/matchmaking/matchup.h"
 
 namespace teamskill {
 
@@ -28,7 +28,7 @@ class Arrangement {
                                   std::span<const TeamForecast> forecasts = {}) const;
 
   // Each team's players in rising order, and the teams by their first.
-  Lineup lineup(Seating& seating) const;
+  Matchup matchup(Seating& seating) const;
   double strength(std::uint32_t party) const;
 
  private:

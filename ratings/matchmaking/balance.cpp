@@ -18,8 +18,8 @@ constexpr std::size_t neighbours_a_round = 48;
 constexpr std::size_t dead_ends_max = 20'000;
 
 Status check(const BalanceRequest& request) {
-  if (request.players > lineup_players_max) {
-    return Error{"players: at most " + std::to_string(lineup_players_max) + " can be balanced"};
+  if (request.players > matchup_players_max) {
+    return Error{"players: at most " + std::to_string(matchup_players_max) + " can be balanced"};
   }
   if (request.teams < 2 || request.teams > request.players) {
     return Error{"teams: there must be at least 2, and a player for each"};
@@ -96,7 +96,7 @@ class Packer {
 
 // Each round predicts the neighbours of the fairest split whose neighbours are still unknown, so
 // the search goes on past a local best.
-std::vector<Lineup> search(const BalanceRequest& request, const Predictor& predict) {
+std::vector<Matchup> search(const BalanceRequest& request, const Predictor& predict) {
   const std::vector<Party> parties = with_lone_players(request);
   std::optional<Seating> start = Packer(request, parties).pack();
   if (!start) return {};
@@ -107,48 +107,50 @@ std::vector<Lineup> search(const BalanceRequest& request, const Predictor& predi
 
   struct Tried {
     Seating seating;
-    Lineup lineup;
+    Matchup matchup;
     std::vector<TeamForecast> teams;
     bool explored = false;
   };
   std::multimap<double, Tried> tried;  // By imbalance.
-  std::set<Lineup> seen;
+  std::set<Matchup> seen;
   std::vector<Seating> candidates{*start};
   for (std::size_t round = 0; round < search_rounds; ++round) {
     std::vector<Seating> seatings;
-    std::vector<Lineup> lineups;
+    std::vector<Matchup> matchups;
     for (Seating& seating : candidates) {
-      Lineup lineup = arrangement.lineup(seating);
-      if (!seen.insert(lineup).second) continue;
+      Matchup matchup = arrangement.matchup(seating);
+      if (!seen.insert(matchup).second) continue;
       seatings.push_back(std::move(seating));
-      lineups.push_back(std::move(lineup));
+      matchups.push_back(std::move(matchup));
     }
-    const Forecasts forecasts = predict(lineups);
-    for (std::size_t i = 0; i < lineups.size(); ++i) {
+    const Forecasts forecasts = predict(matchups);
+    for (std::size_t i = 0; i < matchups.size(); ++i) {
       const auto teams = std::span(forecasts.teams).subspan(i * request.teams, request.teams);
-      tried.emplace(imbalance(teams), Tried{std::move(seatings[i]), std::move(lineups[i]),
-                                            {teams.begin(), teams.end()}});
+      tried.emplace(
+          imbalance(teams),
+          Tried{std::move(seatings[i]), std::move(matchups[i]), {teams.begin(), teams.end()}});
     }
     const auto next = std::ranges::find_if(tried, [](auto& one) { return !one.second.explored; });
     if (next == tried.end()) break;
     next->second.explored = true;
-    candidates = arrangement.neighbours(next->second.seating, neighbours_a_round, next->second.teams);
+    candidates =
+        arrangement.neighbours(next->second.seating, neighbours_a_round, next->second.teams);
   }
 
-  std::vector<Lineup> splits;
+  std::vector<Matchup> splits;
   for (auto one = tried.begin(); one != tried.end() && splits.size() < request.splits; ++one) {
-    splits.push_back(std::move(one->second.lineup));
+    splits.push_back(std::move(one->second.matchup));
   }
   return splits;
 }
 
 }  // namespace
 
-Result<std::vector<Lineup>> balance(const BalanceRequest& request, const Predictor& predict) {
+Result<std::vector<Matchup>> balance(const BalanceRequest& request, const Predictor& predict) {
   TEAMSKILL_TRY(check(request));
-  std::vector<Lineup> splits = request.players <= exact_balance_players_max
-                                   ? balance_exactly(request, predict)
-                                   : search(request, predict);
+  std::vector<Matchup> splits = request.players <= exact_balance_players_max
+                                    ? balance_exactly(request, predict)
+                                    : search(request, predict);
   if (splits.empty()) {
     return Error{"parties: found no way to keep them whole in " + std::to_string(request.teams) +
                  " teams whose sizes differ by at most one"};

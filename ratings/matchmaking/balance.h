@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "ratings/matchmaking/lineup.h"
+#include "ratings/matchmaking/matchup.h"
 #include "ratings/result.h"
 
 namespace teamskill {
@@ -22,7 +22,7 @@ struct BalanceRequest {
 // Different splits, from the least `imbalance` up. With up to `exact_balance_players_max` players
 // there are none fairer; with more they are the best that a search found. The same request and
 // forecasts give the same splits. Pure.
-[[nodiscard]] Result<std::vector<Lineup>> balance(const BalanceRequest& request,
-                                                  const Predictor& predict);
+[[nodiscard]] Result<std::vector<Matchup>> balance(const BalanceRequest& request,
+                                                   const Predictor& predict);
 
 }  // namespace teamskill

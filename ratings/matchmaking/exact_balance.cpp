@@ -1,5 +1,6 @@
-// Two teams have at most 6,435 splits, and each is predicted. More teams can have millions, but only
-// thousands of different teams: each of those is predicted once, and the splits are then searched.
+// Two teams have at most 6,435 splits, and each is predicted. More teams can have millions, but
+// only thousands of different teams: each of those is predicted once, and the splits are then
+// searched.
 #include "ratings/matchmaking/exact_balance.h"
 
 #include <algorithm>
@@ -38,7 +39,9 @@ std::vector<Players> possible_teams(const BalanceRequest& request) {
   }
   std::vector<Players> teams;
   for (Players team = 1; team < everyone(request); ++team) {
-    const auto is_split = [&](Players party) { return (party & team) != 0 && (party & ~team) != 0; };
+    const auto is_split = [&](Players party) {
+      return (party & team) != 0 && (party & ~team) != 0;
+    };
     if (makes_teams(request, size_of(team), 1) &&
         makes_teams(request, request.players - size_of(team), request.teams - 1) &&
         std::ranges::none_of(parties, is_split)) {
@@ -49,26 +52,26 @@ std::vector<Players> possible_teams(const BalanceRequest& request) {
 }
 
 // The team, facing everyone else dealt into teams of the allowed sizes.
-Lineup against_the_rest(const BalanceRequest& request, Players team) {
-  Lineup lineup(request.teams);
-  lineup[0] = members(team);
+Matchup against_the_rest(const BalanceRequest& request, Players team) {
+  Matchup matchup(request.teams);
+  matchup[0] = members(team);
   const Party rest = members(everyone(request) & ~team);
   for (std::size_t i = 0; i < rest.size(); ++i) {
-    lineup[1 + i % (request.teams - 1)].push_back(rest[i]);
+    matchup[1 + i % (request.teams - 1)].push_back(rest[i]);
   }
-  return lineup;
+  return matchup;
 }
 
 Forecasts predict_each(const BalanceRequest& request, std::span<const Players> teams,
                        const Predictor& predict) {
-  std::vector<Lineup> lineups;
-  lineups.reserve(teams.size());
-  for (const Players team : teams) lineups.push_back(against_the_rest(request, team));
-  return predict(lineups);
+  std::vector<Matchup> matchups;
+  matchups.reserve(teams.size());
+  for (const Players team : teams) matchups.push_back(against_the_rest(request, team));
+  return predict(matchups);
 }
 
-std::vector<Lineup> split_in_two(const BalanceRequest& request, std::vector<Players> teams,
-                                 const Predictor& predict) {
+std::vector<Matchup> split_in_two(const BalanceRequest& request, std::vector<Players> teams,
+                                  const Predictor& predict) {
   std::erase_if(teams, [](Players team) { return (team & 1) == 0; });  // The same splits, mirrored.
   const Forecasts forecasts = predict_each(request, teams, predict);
   std::vector<std::size_t> order(teams.size());
@@ -77,7 +80,7 @@ std::vector<Lineup> split_in_two(const BalanceRequest& request, std::vector<Play
     return std::pair(imbalance(std::span(forecasts.teams).subspan(2 * split, 2)),
                      -forecasts.matches[split].quality);
   });
-  std::vector<Lineup> splits(std::min(request.splits, order.size()));
+  std::vector<Matchup> splits(std::min(request.splits, order.size()));
   for (std::size_t i = 0; i < splits.size(); ++i) {
     splits[i] = against_the_rest(request, teams[order[i]]);
   }
@@ -97,10 +100,10 @@ class SplitSearch {
     }
   }
 
-  std::vector<Lineup> run() {
+  std::vector<Matchup> run() {
     constexpr double infinity = std::numeric_limits<double>::infinity();
     extend(everyone(request_), infinity, -infinity);
-    std::vector<Lineup> splits(best_.size());
+    std::vector<Matchup> splits(best_.size());
     for (std::size_t i = 0; i < best_.size(); ++i) {
       std::ranges::transform(best_[i].teams, std::back_inserter(splits[i]), members);
     }
@@ -143,7 +146,7 @@ class SplitSearch {
 
 }  // namespace
 
-std::vector<Lineup> balance_exactly(const BalanceRequest& request, const Predictor& predict) {
+std::vector<Matchup> balance_exactly(const BalanceRequest& request, const Predictor& predict) {
   std::vector<Players> teams = possible_teams(request);
   if (request.teams == 2) return split_in_two(request, std::move(teams), predict);
   return SplitSearch(request, teams, predict).run();

@@ -8,7 +8,7 @@ namespace teamskill {
 
 // `balance` for a valid request of up to `exact_balance_players_max` players. Empty if the parties
 // fit no split.
-[[nodiscard]] std::vector<Lineup> balance_exactly(const BalanceRequest& request,
-                                                  const Predictor& predict);
+[[nodiscard]] std::vector<Matchup> balance_exactly(const BalanceRequest& request,
+                                                   const Predictor& predict);
 
 }  // namespace teamskill

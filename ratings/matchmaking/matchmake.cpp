@@ -18,9 +18,9 @@ constexpr std::size_t other_splits = 3;
 Status check(std::span<const Ticket> tickets, const MatchmakingRules& rules) {
   if (rules.teams < 2) return Error{"teams: a match needs at least 2"};
   if (rules.team_size < 1) return Error{"team_size: a team needs at least 1 player"};
-  if (rules.team_size > lineup_players_max / rules.teams) {
+  if (rules.team_size > matchup_players_max / rules.teams) {
     return Error{"teams and team_size: a match holds at most " +
-                 std::to_string(lineup_players_max) + " players"};
+                 std::to_string(matchup_players_max) + " players"};
   }
   if (!(rules.tolerance >= 0 && rules.tolerance <= 1)) return Error{"tolerance: must be 0 to 1"};
   if (!(rules.patience_seconds >= 0)) return Error{"patience_seconds: must not be negative"};
@@ -100,10 +100,10 @@ class Matchmaker {
       if (rules_.team_size > 1) {
         arrangement.even_out(*seating);
         for (Seating& other : arrangement.neighbours(*seating, other_splits)) {
-          splits_.push_back(arrangement.lineup(other));
+          splits_.push_back(arrangement.matchup(other));
         }
       }
-      splits_.push_back(arrangement.lineup(*seating));
+      splits_.push_back(arrangement.matchup(*seating));
       lobbies_.push_back({std::move(*seating), anchor, first_split, splits_.size()});
     }
   }
@@ -144,7 +144,7 @@ class Matchmaker {
   std::vector<double> strengths_;  // By entrant.
   std::vector<bool> may_anchor_;   // False once its nearest proved too far off.
   std::vector<Lobby> lobbies_;
-  std::vector<Lineup> splits_;
+  std::vector<Matchup> splits_;
   Matchmaking result_;
 };
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ratings/matchmaking/lineup.h"
+#include "ratings/matchmaking/matchup.h"
 #include "ratings/result.h"
 
 namespace teamskill {
@@ -26,7 +26,7 @@ struct MatchmakingRules {
 };
 
 struct FormedMatch {
-  Lineup lineup;
+  Matchup matchup;
   std::vector<std::uint32_t> tickets;  // Positions in the queue, rising.
 };
 
@@ -37,6 +37,7 @@ struct Matchmaking {
 
 // The ticket that has waited longest chooses first, and takes those nearest to it in skill. Pure.
 [[nodiscard]] Result<Matchmaking> matchmake(std::span<const Ticket> tickets,
-                                            const MatchmakingRules& rules, const Predictor& predict);
+                                            const MatchmakingRules& rules,
+                                            const Predictor& predict);
 
 }  // namespace teamskill

@@ -54,9 +54,8 @@ std::optional<std::uint32_t> TicketQueue::choose(double skill, std::size_t room,
                                                  Preference preference) const {
   std::optional<std::uint32_t> chosen;
   const auto consider = [&](std::uint32_t ticket) {
-    if (!chosen ||
-        std::pair(std::abs(skills_[ticket] - skill), ticket) <
-            std::pair(std::abs(skills_[*chosen] - skill), *chosen)) {
+    if (!chosen || std::pair(std::abs(skills_[ticket] - skill), ticket) <
+                       std::pair(std::abs(skills_[*chosen] - skill), *chosen)) {
       chosen = ticket;
     }
   };
@@ -66,14 +65,15 @@ std::optional<std::uint32_t> TicketQueue::choose(double skill, std::size_t room,
     if (preference == Preference::largest) chosen.reset();
     const auto above = tickets.lower_bound({skill, 0});
     if (above != tickets.end()) consider(above->second);
-    if (above != tickets.begin()) consider(tickets.lower_bound({std::prev(above)->first, 0})->second);
+    if (above != tickets.begin())
+      consider(tickets.lower_bound({std::prev(above)->first, 0})->second);
   }
   return chosen;
 }
 
 // Whether the free tickets, less one of `taken_size`, have some that add up to `room`.
 bool TicketQueue::can_fill(std::size_t room, std::size_t taken_size) const {
-  std::bitset<lineup_players_max / 2 + 1> reachable = 1;
+  std::bitset<matchup_players_max / 2 + 1> reachable = 1;
   for (const auto& [size, tickets] : by_size_) {
     if (size > room || reachable[room]) break;
     const std::size_t usable = std::min(tickets.size() - (size == taken_size ? 1 : 0), room / size);

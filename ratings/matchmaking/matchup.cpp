@@ -1,4 +1,4 @@
-#include "ratings/matchmaking/lineup.h"
+#include "ratings/matchmaking/matchup.h"
 
 #include <algorithm>
 #include <cmath>
@@ -13,10 +13,10 @@ double imbalance(std::span<const TeamForecast> teams) {
 
 std::vector<double> solo_strengths(std::size_t players, std::size_t team_size,
                                    const Predictor& predict) {
-  // A team's strength does not depend on whom it faces, so one line-up measures two players.
-  std::vector<Lineup> lineups((players + 1) / 2, Lineup(2, Party(team_size, stand_in)));
-  for (Entrant player = 0; player < players; ++player) lineups[player / 2][player % 2][0] = player;
-  const Forecasts forecasts = predict(lineups);
+  // A team's strength does not depend on whom it faces, so one match-up measures two players.
+  std::vector<Matchup> matchups((players + 1) / 2, Matchup(2, Party(team_size, stand_in)));
+  for (Entrant player = 0; player < players; ++player) matchups[player / 2][player % 2][0] = player;
+  const Forecasts forecasts = predict(matchups);
   std::vector<double> strengths(players);
   for (std::size_t i = 0; i < players; ++i) strengths[i] = forecasts.teams[i].strength;
   return strengths;
