@@ -86,7 +86,7 @@ class StandingsBuilder::Recycler {
   std::vector<Standing> spare_;
 };
 
-std::shared_ptr<const Standings> StandingsBuilder::advance(const Committed& now,
+std::shared_ptr<const LadderStandings> StandingsBuilder::advance(const Committed& now,
                                                            const StandingChanges& changes,
                                                            const ModeSet& modes) {
   const LadderSnapshot& ladder = *now.ladder;
@@ -96,7 +96,7 @@ std::shared_ptr<const Standings> StandingsBuilder::advance(const Committed& now,
   if (best_) apply_subgroups(changes);
   if (!best_ || best_->is_depleted()) gather_subgroups(now);
 
-  auto standings = std::make_shared<Standings>(Standings{now.seq,
+  auto standings = std::make_shared<LadderStandings>(LadderStandings{now.seq,
                                                          now.revision,
                                                          ladder.model().clone(),
                                                          ladder.vocabulary(),

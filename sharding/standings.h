@@ -28,7 +28,7 @@ struct Leaderboard {
 };
 
 // It never changes, and holds no snapshot, so a reader may keep it for as long as it likes.
-struct Standings {
+struct LadderStandings {
   Seq seq = 0;
   std::uint64_t revision = 0;
   std::shared_ptr<const Model> model;
@@ -81,7 +81,7 @@ class StandingsBuilder {
 
   // The standings of `now`, overall and in `modes`. `changes` are all that came since the last
   // call; the first call, and the first for each mode, reads the whole ladder instead.
-  std::shared_ptr<const Standings> advance(const Committed& now, const StandingChanges& changes,
+  std::shared_ptr<const LadderStandings> advance(const Committed& now, const StandingChanges& changes,
                                            const ModeSet& modes);
 
  private:

@@ -49,7 +49,7 @@ void StandingsIndex::add(const MatchList& list, const Rated& rated, Committed af
   if (was_idle) work_changed_.notify_one();
 }
 
-std::shared_ptr<const Standings> StandingsIndex::standings(LabelNumber mode,
+std::shared_ptr<const LadderStandings> StandingsIndex::standings(LabelNumber mode,
                                                            std::chrono::milliseconds patience) {
   const auto is_usable = [&] { return published_ && published_->leaderboards.contains(mode); };
   {
@@ -93,7 +93,7 @@ void StandingsIndex::run() {
 
     const Clock::time_point start = Clock::now();
     if (was_reset || !builder) builder.emplace(min_matches_);
-    std::shared_ptr<const Standings> standings =
+    std::shared_ptr<const LadderStandings> standings =
         now.ladder ? builder->advance(now, changes, modes) : nullptr;
     changes.clear();
     now = {};

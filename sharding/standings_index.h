@@ -29,7 +29,7 @@ class StandingsIndex {
 
   // The latest standings, with this mode's leaderboard. A mode is indexed from the first time that
   // it is asked for. Null if that, or the start after a `reset`, outlasts `patience`.
-  std::shared_ptr<const Standings> standings(LabelNumber mode, std::chrono::milliseconds patience);
+  std::shared_ptr<const LadderStandings> standings(LabelNumber mode, std::chrono::milliseconds patience);
 
   std::uint32_t min_matches() const { return min_matches_; }
 
@@ -54,7 +54,7 @@ class StandingsIndex {
 
   std::mutex published_mutex_;  // To write `published_` takes both locks, and to read it either.
   std::condition_variable published_changed_;
-  std::shared_ptr<const Standings> published_;
+  std::shared_ptr<const LadderStandings> published_;
 
   std::jthread thread_;
 };

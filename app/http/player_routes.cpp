@@ -51,7 +51,7 @@ void write_rank(JsonWriter& json, const Call& call, const PlayerState& player) {
            : std::nullopt;
   json.field("provisional", !rating);
   const bool is_small = call.snapshot->totals.roster_size <= prompt_players_max;
-  const std::shared_ptr<const Standings> standings =
+  const std::shared_ptr<const LadderStandings> standings =
       rating ? index.standings(*mode, is_small ? index_patience : rank_patience) : nullptr;
   if (!standings) {
     json.field("rank", nullptr);
@@ -86,7 +86,7 @@ void write_deep_page(JsonWriter& json, const Call& call, LabelNumber mode,
   }
 }
 
-void write_page(JsonWriter& json, const Call& call, const Standings& standings, LabelNumber mode,
+void write_page(JsonWriter& json, const Call& call, const LadderStandings& standings, LabelNumber mode,
                 std::size_t offset, std::size_t limit) {
   const Leaderboard& board = standings.leaderboards.at(mode);
   const std::span<const Standing> all = *board.standings;
