@@ -1,5 +1,6 @@
 // The files of app/web, which the build compiles in.
 #include <array>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "app/embedded_files.h"
@@ -13,7 +14,6 @@ constexpr auto types = std::to_array<std::pair<std::string_view, std::string_vie
     {".js", "text/javascript; charset=utf-8"},
     {".css", "text/css; charset=utf-8"},
     {".svg", "image/svg+xml"},
-    {".json", json_type},
 });
 
 // The page loads only its own files, runs no inline script, and cannot turn a string into markup.
@@ -39,6 +39,13 @@ Result<Response> get_page(Call& /*call*/) { return web_file("index.html"); }
 
 Result<Response> get_asset(Call& call) { return web_file("assets/" + call.id); }
 
-Result<Response> get_openapi(Call& /*call*/) { return web_file("openapi.json"); }
+Result<Response> get_openapi(Call& /*call*/) {
+  const auto part = [](std::string_view name) {
+    return nlohmann::ordered_json::parse(embedded_file(name).value_or(""));
+  };
+  nlohmann::ordered_json description = part("web/openapi/paths.json");
+  description["components"] = part("web/openapi/components.json");
+  return Response{.body = description.dump(2) + '\n'};
+}
 
 }  // namespace teamskill
