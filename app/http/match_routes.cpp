@@ -113,7 +113,7 @@ Result<Response> get_match(Call& call) {
 }
 
 Result<Response> get_rejections(Call& call) {
-  const Result<std::uint64_t> limit = call.count("limit", 100, 1, page_size_max);
+  const Result<std::uint64_t> limit = call.limit();
   TEAMSKILL_TRY(limit);
   JsonWriter json;
   json.begin_array("rejections");

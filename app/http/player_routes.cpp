@@ -14,6 +14,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+static_assert(best_partnerships_max >= page_size_max);
+
 // How long to wait while the index starts again, after an operator's change or for a new mode.
 constexpr auto index_patience = 5000ms;
 // A player's record is worth more than their rank, so a large pool sends it without one.
@@ -131,7 +133,7 @@ Result<Response> get_player(Call& call) {
 }
 
 Result<Response> get_history(Call& call) {
-  const Result<std::uint64_t> limit = call.count("limit", 100, 1, page_size_max);
+  const Result<std::uint64_t> limit = call.limit();
   TEAMSKILL_TRY(limit);
   const std::optional<PlayerNumber> player = find_player(call);
   if (!player) return no_such_player();
@@ -150,7 +152,7 @@ Result<Response> get_history(Call& call) {
 }
 
 Result<Response> get_partners(Call& call) {
-  const Result<std::uint64_t> limit = call.count("limit", 20, 1, page_size_max);
+  const Result<std::uint64_t> limit = call.limit();
   TEAMSKILL_TRY(limit);
   const std::optional<PlayerNumber> player = find_player(call);
   if (!player) return no_such_player();
@@ -206,9 +208,9 @@ Result<Response> post_lookup(Call& call) {
 }
 
 Result<Response> get_leaderboard(Call& call) {
-  const Result<std::uint64_t> offset = call.count("offset", 0, 0, UINT32_MAX);
+  const Result<std::uint64_t> offset = call.offset();
   TEAMSKILL_TRY(offset);
-  const Result<std::uint64_t> limit = call.count("limit", 100, 1, page_size_max);
+  const Result<std::uint64_t> limit = call.limit();
   TEAMSKILL_TRY(limit);
   const std::optional<LabelNumber> mode = find_mode(call);
   const auto standings = call.view->index().standings(mode.value_or(overall), index_patience);
@@ -229,7 +231,7 @@ Result<Response> get_leaderboard(Call& call) {
 Result<Response> get_subgroups(Call& call) {
   const Result<std::uint64_t> size = call.count("size", 2, 2, match_players_max);
   TEAMSKILL_TRY(size);
-  const Result<std::uint64_t> limit = call.count("limit", 100, 1, best_partnerships_max);
+  const Result<std::uint64_t> limit = call.limit();
   TEAMSKILL_TRY(limit);
   const auto standings = call.view->index().standings(overall, index_patience);
   if (!standings) return index_not_ready(call);

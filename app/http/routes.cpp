@@ -30,6 +30,8 @@ std::span<const Route> routes() {
       {"POST", "/v1/pools/{pool}/lookup", read, post_lookup},
       {"GET", "/v1/pools/{pool}/leaderboard", read, get_leaderboard},
       {"GET", "/v1/pools/{pool}/subgroups", read, get_subgroups},
+      {"GET", "/v1/pools/{pool}/seasons", read, get_seasons},
+      {"GET", "/v1/pools/{pool}/seasons/{id}", read, get_season},
       {"POST", "/v1/pools/{pool}/predict", read, post_predict},
       {"POST", "/v1/pools/{pool}/balance", read, post_balance},
       {"POST", "/v1/pools/{pool}/matchmake", read, post_matchmake},

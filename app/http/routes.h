@@ -39,6 +39,8 @@ struct Call {
   std::string_view text(std::string_view name) const;
   Result<std::uint64_t> count(std::string_view name, std::uint64_t fallback, std::uint64_t min,
                               std::uint64_t max) const;
+  Result<std::uint64_t> offset() const { return count("offset", 0, 0, UINT32_MAX); }
+  Result<std::uint64_t> limit() const { return count("limit", 100, 1, page_size_max); }
   // The time to age players to: `given`, else the parameter `at`, else the pool's latest time.
   Result<TimeMs> at(TimeMs given = no_time) const;
 };
@@ -81,6 +83,8 @@ Result<Response> get_rejections(Call& call);
 
 // admin_routes.cpp
 Result<Response> post_admin(Call& call);
+Result<Response> get_seasons(Call& call);
+Result<Response> get_season(Call& call);
 
 // player_routes.cpp
 Result<Response> get_player(Call& call);

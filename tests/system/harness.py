@@ -72,6 +72,21 @@ def run(*command, check=True, timeout=TIMEOUT_SECONDS, text=True, **options):
     return done
 
 
+def fetch(url, body=None, headers=None, method=None):
+    """Returns (status, text, headers). A body makes it a POST, as JSON unless text or bytes."""
+    if body is not None and not isinstance(body, str | bytes):
+        body = json.dumps(body)
+    data = body.encode() if isinstance(body, str) else body
+    headers = {"Content-Type": "application/json"} | (headers or {})
+    request = urllib.request.Request(url, data, headers, method=method)
+    try:
+        response = _http.open(request, timeout=TIMEOUT_SECONDS)
+    except urllib.error.HTTPError as refusal:
+        response = refusal
+    with response:
+        return response.status, response.read().decode(), response.headers
+
+
 def teamskill(*arguments, **options):
     return run(PROGRAM, *arguments, **options)
 
@@ -177,18 +192,7 @@ class Service:
             return False
 
     def request(self, path, body=None, headers=None, method=None):
-        """Returns (status, text, headers). A body makes it a POST, as JSON unless text or bytes."""
-        if body is not None and not isinstance(body, str | bytes):
-            body = json.dumps(body)
-        data = body.encode() if isinstance(body, str) else body
-        headers = {"Content-Type": "application/json"} | (headers or {})
-        request = urllib.request.Request(self.url + path, data, headers, method=method)
-        try:
-            response = _http.open(request, timeout=TIMEOUT_SECONDS)
-        except urllib.error.HTTPError as refusal:
-            response = refusal
-        with response:
-            return response.status, response.read().decode(), response.headers
+        return fetch(self.url + path, body, headers, method)
 
     def json(self, path, body=None, **options):
         """The decoded answer to a request that must succeed."""
