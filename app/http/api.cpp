@@ -93,7 +93,7 @@ class Api::BodyShare {
   std::size_t taken_ = 0;
 };
 
-Api::Api(ApiConfig config, AccessPolicy policy, Service& service)
+Api::Api(ApiConfig config, AccessPolicy policy, const Service& service)
     : config_(std::move(config)),
       policy_(std::move(policy)),
       decoder_(config_.input),
@@ -104,6 +104,8 @@ Api::Api(ApiConfig config, AccessPolicy policy, Service& service)
 }
 
 Api::~Api() = default;
+
+PoolObserver& Api::observer_for(const LivePool& pool) { return *views_.at(pool.name()); }
 
 Response Api::handle(const Request& request) {
   Response response = dispatch(request);

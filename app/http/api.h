@@ -16,6 +16,8 @@
 
 namespace teamskill {
 
+class LivePool;
+class PoolObserver;
 class PoolView;
 class Service;
 struct Call;
@@ -27,10 +29,11 @@ inline constexpr std::size_t import_body_bytes_max = std::size_t{4} << 30;
 
 class Api {
  public:
-  // Observes each of the service's pools, which must not have started, and must drain before this
-  // is destroyed.
-  Api(ApiConfig config, AccessPolicy policy, Service& service);
+  Api(ApiConfig config, AccessPolicy policy, const Service& service);
   ~Api();
+
+  // Must be told of all that the pool commits.
+  PoolObserver& observer_for(const LivePool& pool);
 
   // Any number of threads may call it at once.
   Response handle(const Request& request);

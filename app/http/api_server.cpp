@@ -4,6 +4,7 @@
 
 #include "app/http/api.h"
 #include "app/http/http_server.h"
+#include "stream/service/service.h"
 
 namespace teamskill {
 
@@ -12,6 +13,7 @@ Result<std::unique_ptr<ApiServer>> ApiServer::start(const ApiConfig& config, Ser
   TEAMSKILL_TRY(server);
   auto api =
       std::make_unique<Api>(config, policy_from_environment((*server)->is_loopback()), service);
+  for (const auto& pool : service.pools()) pool->observe(api->observer_for(*pool));
   (*server)->start([api = api.get()](const Request& request) { return api->handle(request); });
   return std::unique_ptr<ApiServer>(new ApiServer(std::move(api), std::move(*server)));
 }

@@ -13,9 +13,7 @@ PoolView::PoolView(LivePool& pool, const ApiConfig& config)
     : pool_(pool),
       index_(config.leaderboard_min_matches),
       recent_(config.history_mebibytes << 20),
-      activity_(pool.probe()) {
-  pool.observe(*this);
-}
+      activity_(pool.probe()) {}
 
 void PoolView::pool_reset(const std::shared_ptr<const PoolSnapshot>& snapshot) {
   index_.reset(snapshot ? committed(*snapshot) : Committed{});

@@ -13,7 +13,6 @@ namespace teamskill {
 
 class PoolView final : public PoolObserver {
  public:
-  // Starts to observe the pool, which must not have started.
   PoolView(LivePool& pool, const ApiConfig& config);
 
   void pool_reset(const std::shared_ptr<const PoolSnapshot>& snapshot) override;
