@@ -35,3 +35,8 @@ if(sources)
                         teamskill_stream teamskill_test_data benchmark::benchmark_main)
   teamskill_set_arithmetic(teamskill_bench)
 endif()
+
+# Apart from the others, as it takes minutes and gigabytes.
+add_executable(teamskill_api_bench EXCLUDE_FROM_ALL
+               bench/api/api_bench.cpp bench/api/busy_service.cpp)
+target_link_libraries(teamskill_api_bench PRIVATE teamskill_app benchmark::benchmark)

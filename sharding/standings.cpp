@@ -87,8 +87,8 @@ class StandingsBuilder::Recycler {
 };
 
 std::shared_ptr<const LadderStandings> StandingsBuilder::advance(const Committed& now,
-                                                           const StandingChanges& changes,
-                                                           const ModeSet& modes) {
+                                                                 const StandingChanges& changes,
+                                                                 const ModeSet& modes) {
   const LadderSnapshot& ladder = *now.ladder;
   if (boards_.empty()) find_erased(*now.roster);
   erased_.grow(now.roster->size());
@@ -97,13 +97,13 @@ std::shared_ptr<const LadderStandings> StandingsBuilder::advance(const Committed
   if (!best_ || best_->is_depleted()) gather_subgroups(now);
 
   auto standings = std::make_shared<LadderStandings>(LadderStandings{now.seq,
-                                                         now.revision,
-                                                         ladder.model().clone(),
-                                                         ladder.vocabulary(),
-                                                         now.roster,
-                                                         {},
-                                                         best_->lists(),
-                                                         partners_});
+                                                                     now.revision,
+                                                                     ladder.model().clone(),
+                                                                     ladder.vocabulary(),
+                                                                     now.roster,
+                                                                     {},
+                                                                     best_->lists(),
+                                                                     partners_});
   for (std::size_t number = 0; number < modes.size(); ++number) {
     const auto mode = static_cast<LabelNumber>(number);
     if (mode != overall && !modes[mode]) continue;

@@ -81,8 +81,9 @@ class StandingsBuilder {
 
   // The standings of `now`, overall and in `modes`. `changes` are all that came since the last
   // call; the first call, and the first for each mode, reads the whole ladder instead.
-  std::shared_ptr<const LadderStandings> advance(const Committed& now, const StandingChanges& changes,
-                                           const ModeSet& modes);
+  std::shared_ptr<const LadderStandings> advance(const Committed& now,
+                                                 const StandingChanges& changes,
+                                                 const ModeSet& modes);
 
  private:
   class Recycler;

@@ -49,8 +49,8 @@ void StandingsIndex::add(const MatchList& list, const Rated& rated, Committed af
   if (was_idle) work_changed_.notify_one();
 }
 
-std::shared_ptr<const LadderStandings> StandingsIndex::standings(LabelNumber mode,
-                                                           std::chrono::milliseconds patience) {
+std::shared_ptr<const LadderStandings> StandingsIndex::standings(
+    LabelNumber mode, std::chrono::milliseconds patience) {
   const auto is_usable = [&] { return published_ && published_->leaderboards.contains(mode); };
   {
     const std::scoped_lock lock(published_mutex_);

@@ -29,7 +29,8 @@ class StandingsIndex {
 
   // The latest standings, with this mode's leaderboard. A mode is indexed from the first time that
   // it is asked for. Null if that, or the start after a `reset`, outlasts `patience`.
-  std::shared_ptr<const LadderStandings> standings(LabelNumber mode, std::chrono::milliseconds patience);
+  std::shared_ptr<const LadderStandings> standings(LabelNumber mode,
+                                                   std::chrono::milliseconds patience);
 
   std::uint32_t min_matches() const { return min_matches_; }
 

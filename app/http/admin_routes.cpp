@@ -1,4 +1,5 @@
-// What operators do to a pool, and the seasons that they close. The pool reads the arguments and writes the answers.
+// What operators do to a pool, and the seasons that they close. The pool reads the arguments and
+// writes the answers.
 #include <algorithm>
 #include <utility>
 

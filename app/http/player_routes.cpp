@@ -88,8 +88,8 @@ void write_deep_page(JsonWriter& json, const Call& call, LabelNumber mode,
   }
 }
 
-void write_page(JsonWriter& json, const Call& call, const LadderStandings& standings, LabelNumber mode,
-                std::size_t offset, std::size_t limit) {
+void write_page(JsonWriter& json, const Call& call, const LadderStandings& standings,
+                LabelNumber mode, std::size_t offset, std::size_t limit) {
   const Leaderboard& board = standings.leaderboards.at(mode);
   const std::span<const Standing> all = *board.standings;
   const std::size_t first = std::min(offset, all.size());

@@ -33,7 +33,8 @@ std::unique_ptr<BusyService> service;
 double seconds(Clock::duration duration) { return std::chrono::duration<double>(duration).count(); }
 
 std::jthread traffic(double per_second) {
-  return std::jthread([=](const std::stop_token& stop) { service->send_matches(per_second, stop); });
+  return std::jthread(
+      [=](const std::stop_token& stop) { service->send_matches(per_second, stop); });
 }
 
 struct Question {
@@ -75,7 +76,8 @@ Question balance_10(Random& random) {
 Question matchmake_10000(Random& random) {
   nlohmann::json body{{"teams", 2}, {"team_size", 4}};
   for (const std::string& id : some_players(random, 10'000)) {
-    body["tickets"] += {{"players", nlohmann::json::array({id})}, {"waited_seconds", random() % 30}};
+    body["tickets"] +=
+        {{"players", nlohmann::json::array({id})}, {"waited_seconds", random() % 30}};
   }
   return {"/matchmake", body.dump()};
 }
@@ -148,7 +150,9 @@ void index_cost(benchmark::State& state, double per_second) {
 
 template <typename Function, typename... Arguments>
 void add(const char* name, Function function, Arguments... arguments) {
-  benchmark::RegisterBenchmark(name, function, arguments...)->Iterations(1)->Unit(benchmark::kSecond);
+  benchmark::RegisterBenchmark(name, function, arguments...)
+      ->Iterations(1)
+      ->Unit(benchmark::kSecond);
 }
 
 }  // namespace

@@ -35,7 +35,8 @@ class HttpServerTest : public ::testing::Test {
         }};
       }
       Response echo{.body = request.target};
-      if (request.body) request.body([&](std::string_view bytes) { return echo.body += bytes, true; });
+      if (request.body)
+        request.body([&](std::string_view bytes) { return echo.body += bytes, true; });
       return echo;
     });
   }
@@ -59,7 +60,9 @@ class RawClient {
   RawClient& operator=(const RawClient&) = delete;
   ~RawClient() { ::close(socket_); }
 
-  void send(std::string_view bytes) const { ::send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL); }
+  void send(std::string_view bytes) const {
+    ::send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+  }
   bool hears_within(std::chrono::milliseconds wait) const {
     pollfd watched{.fd = socket_, .events = POLLIN, .revents = 0};
     return ::poll(&watched, 1, static_cast<int>(wait.count())) > 0;
@@ -110,7 +113,8 @@ TEST_F(HttpServerTest, NeverTakesARefusedBodyForTheNextRequest) {
   start();
   const RawClient raw(*server);
   const std::string body = "GET /inner HTTP/1.1\r\n\r\n";
-  raw.send("POST /refuse HTTP/1.1\r\nContent-Length: " + std::to_string(body.size()) + "\r\n\r\n" + body);
+  raw.send("POST /refuse HTTP/1.1\r\nContent-Length: " + std::to_string(body.size()) + "\r\n\r\n" +
+           body);
   EXPECT_THAT(raw.rest(), StartsWith("HTTP/1.1 403"));
   EXPECT_EQ(requests, 1);
 }
@@ -118,8 +122,9 @@ TEST_F(HttpServerTest, NeverTakesARefusedBodyForTheNextRequest) {
 TEST_F(HttpServerTest, AnswersPipelinedRequestsInFull) {
   start();
   const RawClient raw(*server);
-  raw.send("GET /first HTTP/1.1\r\nRange: bytes=0-1\r\n\r\n"
-           "POST /second HTTP/1.1\r\nConnection: close\r\n\r\n");
+  raw.send(
+      "GET /first HTTP/1.1\r\nRange: bytes=0-1\r\n\r\n"
+      "POST /second HTTP/1.1\r\nConnection: close\r\n\r\n");
   EXPECT_THAT(raw.rest(), AllOf(HasSubstr("/firstHTTP/1.1 200"), EndsWith("/second")));
 }
 

@@ -14,7 +14,8 @@ namespace {
 
 nlohmann::json description() {
   nlohmann::json all = nlohmann::json::parse(embedded_file("web/openapi/paths.json").value_or(""));
-  all["components"] = nlohmann::json::parse(embedded_file("web/openapi/components.json").value_or(""));
+  all["components"] =
+      nlohmann::json::parse(embedded_file("web/openapi/components.json").value_or(""));
   return all;
 }
 

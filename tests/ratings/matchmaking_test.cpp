@@ -32,7 +32,8 @@ class World {
     for (std::size_t i = 0; i < teams.size(); ++i) teams[i].strength = strength(matchup[i]);
     for (TeamForecast& team : teams) {
       double odds = 0;
-      for (const TeamForecast& other : teams) odds += std::exp((other.strength - team.strength) / 7);
+      for (const TeamForecast& other : teams)
+        odds += std::exp((other.strength - team.strength) / 7);
       team.win_probability = 1 / odds;
     }
     return teams;
@@ -59,7 +60,8 @@ class World {
       sum += a == stand_in ? 25 : skills[a];
       for (const Entrant b : team) {
         if (a >= b || b == stand_in) continue;
-        sum += synergy_ * std::sin(static_cast<double>(seed_ % 1000 + 131 * a * a + 71 * b * (a + b)));
+        sum +=
+            synergy_ * std::sin(static_cast<double>(seed_ % 1000 + 131 * a * a + 71 * b * (a + b)));
       }
     }
     return sum;
@@ -71,7 +73,8 @@ class World {
 
 bool keeps_whole(const Matchup& matchup, const Party& party) {
   return std::ranges::any_of(matchup, [&](const Party& team) {
-    return std::ranges::all_of(party, [&](Entrant one) { return std::ranges::count(team, one) == 1; });
+    return std::ranges::all_of(party,
+                               [&](Entrant one) { return std::ranges::count(team, one) == 1; });
   });
 }
 
@@ -83,7 +86,8 @@ bool is_valid_split(const BalanceRequest& request, const Matchup& matchup) {
   const auto [small, large] = std::ranges::minmax(matchup, {}, &Party::size);
   return matchup.size() == request.teams && large.size() - small.size() <= 1 &&
          std::ranges::equal(seated, everyone) &&
-         std::ranges::all_of(request.parties, [&](const Party& p) { return keeps_whole(matchup, p); });
+         std::ranges::all_of(request.parties,
+                             [&](const Party& p) { return keeps_whole(matchup, p); });
 }
 
 // The imbalance of every valid split, found by trying each player in each team.
@@ -114,7 +118,8 @@ std::vector<Party> random_parties(std::size_t players, std::size_t parties, std:
   std::iota(free.begin(), free.end(), 0);
   std::ranges::shuffle(free, random);
   std::vector<Party> chosen;
-  for (std::size_t size = 2; chosen.size() < parties && size <= free.size(); size = 2 + random() % 2) {
+  for (std::size_t size = 2; chosen.size() < parties && size <= free.size();
+       size = 2 + random() % 2) {
     chosen.emplace_back(free.end() - static_cast<std::ptrdiff_t>(size), free.end());
     free.resize(free.size() - size);
   }
@@ -182,7 +187,8 @@ TEST(Balance, SearchKeepsPartiesWholeAndRanksItsSplits) {
     const auto splits = balance(request, world.predictor());
     ASSERT_TRUE(splits) << players;
     for (const Matchup& split : *splits) EXPECT_TRUE(is_valid_split(request, split));
-    EXPECT_TRUE(std::ranges::is_sorted(*splits, {}, [&](auto& s) { return world.imbalance_of(s); }));
+    EXPECT_TRUE(
+        std::ranges::is_sorted(*splits, {}, [&](auto& s) { return world.imbalance_of(s); }));
   }
 }
 
@@ -231,14 +237,16 @@ RC_GTEST_PROP(Matchmake, UsesEachTicketOnceAndWhole, (std::uint32_t seed)) {
     RC_ASSERT(players == rules.teams * rules.team_size);
   }
   RC_ASSERT(used.size() == tickets.size());
-  for (std::uint32_t ticket = 0; ticket < tickets.size(); ++ticket) RC_ASSERT(used.contains(ticket));
+  for (std::uint32_t ticket = 0; ticket < tickets.size(); ++ticket)
+    RC_ASSERT(used.contains(ticket));
 }
 
 TEST(Matchmake, AnUnevenMatchWaitsUntilItsTicketsHaveWaited) {
   World world(2, 1);
   world.skills = {20, 30};  // 81 against 19, which is accepted after 31 seconds.
   const auto matches_after = [&](double seconds) {
-    return matchmake(tickets_of({1, 1}, seconds), {.team_size = 1}, world.predictor())->matches.size();
+    return matchmake(tickets_of({1, 1}, seconds), {.team_size = 1}, world.predictor())
+        ->matches.size();
   };
   EXPECT_EQ(matches_after(0), 0);
   EXPECT_EQ(matches_after(30), 0);

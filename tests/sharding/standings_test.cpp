@@ -44,7 +44,8 @@ struct Club {
     Table table;
     ladder.snapshot()->for_each_player([&](PlayerNumber player, const PlayerState& row) {
       const auto rating = leaderboard_rating(ladder.model(), row, mode, index.min_matches());
-      if (rating && !roster->name(player).empty()) table.emplace_back(-*rating, roster->name(player));
+      if (rating && !roster->name(player).empty())
+        table.emplace_back(-*rating, roster->name(player));
     });
     std::ranges::sort(table);
     return table;
