@@ -80,4 +80,6 @@ class DescribedApi:
             for key, item in value.items():
                 field = schema.get("properties", {}).get(key, schema.get("additionalProperties"))
                 where = f"{place}/{key}"
-                yield from self._faults(item, field, where) if field else [f"{where} is undescribed"]
+                yield from (
+                    self._faults(item, field, where) if field else [f"{where} is undescribed"]
+                )

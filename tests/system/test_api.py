@@ -42,7 +42,9 @@ def league(serve, history):
 def test_each_posted_event_gets_its_fate(api):
     first = match(["a"], ["b"], id="m1")
     receipt = api.send([first, "", "{", first, match(["b"], ["a"], id="m1"), match(["a"], ["a"])])
-    fates = [(r["result"], r.get("seq"), r.get("reason"), r.get("line")) for r in receipt["results"]]
+    fates = [
+        (r["result"], r.get("seq"), r.get("reason"), r.get("line")) for r in receipt["results"]
+    ]
     assert fates == [
         ("rated", 1, None, None),
         ("rejected", None, "malformed", 3),
@@ -225,7 +227,9 @@ def test_bad_requests_name_their_fault(api):
 
 def test_a_seasons_table_stays_and_an_erased_player_leaves_every_answer(api):
     pair = [{"id": "secret", "party": 1}, {"id": "b", "party": 1}]
-    api.send([match(pair, ["c", "d"], id=f"m{i}") for i in range(3)] + [match(["secret"], ["secret"])])
+    api.send(
+        [match(pair, ["c", "d"], id=f"m{i}") for i in range(3)] + [match(["secret"], ["secret"])]
+    )
     closing = [(p["player"], p["mu"]) for p in api.get("leaderboard")["players"]]
     api.post("admin/season", {"name": "2026/spring"})
     api.send([match(["c"], ["b"])])
@@ -233,7 +237,13 @@ def test_a_seasons_table_stays_and_an_erased_player_leaves_every_answer(api):
     assert [(p["player"], p["mu"]) for p in api.get("seasons/2026%2Fspring")["players"]] == closing
     api.get("seasons/autumn", status=404)
 
-    paths = ["leaderboard", "subgroups", "players/b/partners", "matches/m1", "seasons/2026%2Fspring"]
+    paths = [
+        "leaderboard",
+        "subgroups",
+        "players/b/partners",
+        "matches/m1",
+        "seasons/2026%2Fspring",
+    ]
     assert all("secret" in json.dumps(api.get(path)) for path in paths)
     api.post("admin/erase", {"player": "secret"})
     assert not any("secret" in json.dumps(api.get(path)) for path in [*paths, "rejections"])
@@ -277,7 +287,11 @@ def test_reads_beside_ingestion_never_see_half_a_match(serve):
 
 
 def test_a_restart_brings_back_the_leaderboards(league):
-    paths = ["leaderboard", "subgroups", f"players/{league.get('leaderboard')['players'][0]['player']}/partners"]
+    paths = [
+        "leaderboard",
+        "subgroups",
+        f"players/{league.get('leaderboard')['players'][0]['player']}/partners",
+    ]
     before = [league.get(path) for path in paths]
     league.service.kill()
     league.service.start()
@@ -285,7 +299,9 @@ def test_a_restart_brings_back_the_leaderboards(league):
 
 
 def test_guards_hold_over_a_real_connection(serve):
-    service = serve(env={"TEAMSKILL_TOKEN": "sesame", "TEAMSKILL_ALLOWED_HOSTS": "one, two.example"})
+    service = serve(
+        env={"TEAMSKILL_TOKEN": "sesame", "TEAMSKILL_ALLOWED_HOSTS": "one, two.example"}
+    )
     token = {"Authorization": "Bearer sesame"}
 
     def post(headers, path="matches"):

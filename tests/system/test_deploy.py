@@ -130,7 +130,9 @@ def test_prometheus_scrapes_the_service_and_every_panel_has_data(serve, tmp_path
 
         # A rule over a misspelt name would pass its unit test, and never fire.
         rules = ask("rules")["groups"][0]["rules"]
-        used = {name for rule in rules for name in re.findall(r"(?<!:)teamskill_\w+", rule["query"])}
+        used = {
+            name for rule in rules for name in re.findall(r"(?<!:)teamskill_\w+", rule["query"])
+        }
         assert used and used <= set(ask("label/__name__/values"))
         assert [rule["name"] for rule in rules if rule["health"] == "err"] == []
         assert ask("alerts")["alerts"] == []

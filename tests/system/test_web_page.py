@@ -51,7 +51,9 @@ class Page:
         return wait_until(lambda: self.texts(selector), selector)
 
     def wait_for(self, selector, text):
-        wait_until(lambda: any(text in one for one in self.texts(selector)), f"{text} in {selector}")
+        wait_until(
+            lambda: any(text in one for one in self.texts(selector)), f"{text} in {selector}"
+        )
 
     def click(self, selector, text):
         """In one step, as a refresh may replace the element at any time."""

@@ -111,7 +111,11 @@ export function table(columns, rows, whenEmpty) {
     html("th", { class: style, scope: "col", title: help }, name),
   );
   const body = rows.map((row) =>
-    html("tr", {}, ...columns.map(({ cell, style = "" }) => html("td", { class: style }, cell(row)))),
+    html(
+      "tr",
+      {},
+      ...columns.map(({ cell, style = "" }) => html("td", { class: style }, cell(row))),
+    ),
   );
   const parts = [html("thead", {}, html("tr", {}, ...head)), html("tbody", {}, ...body)];
   return html("div", { class: "scroll" }, html("table", {}, ...parts));

@@ -74,7 +74,8 @@ export function leaderboard(pool, query) {
   const offset = Number(query.get("offset")) || 0;
   const size = query.get("size") ?? "2";
   /** @param {Record<string, string | number>} change */
-  const go = (change) => location.assign(pool.link("leaderboard", { mode, offset, size, ...change }));
+  const go = (change) =>
+    location.assign(pool.link("leaderboard", { mode, offset, size, ...change }));
 
   const [players, partnerships, modes] = [html("div"), html("div"), html("div")];
   const [summary, shown] = [html("span"), html("span", { class: "note" })];
@@ -84,12 +85,19 @@ export function leaderboard(pool, query) {
   on.addEventListener("click", () => go({ offset: offset + pageSize }));
   const pager = html("div", { class: "controls pager" }, shown, back, on);
   /** @type {[string, string][]} */
-  const sizeNames = ["Pairs", "Trios", "Fours", "Fives", "Sixes"].map((name, i) => [`${i + 2}`, name]);
+  const sizeNames = ["Pairs", "Trios", "Fours", "Fives", "Sixes"].map((name, i) => [
+    `${i + 2}`,
+    name,
+  ]);
   const sizes = chooser("Group size", sizeNames, size, (value) => go({ size: value }));
   const element = html(
     "div",
     { class: "grid" },
-    card({ title: "Leaderboard", note: summary, width: "two-thirds", tools: modes }, players, pager),
+    card(
+      { title: "Leaderboard", note: summary, width: "two-thirds", tools: modes },
+      players,
+      pager,
+    ),
     card({ title: "Best partnerships", width: "third", tools: sizes }, partnerships),
   );
 

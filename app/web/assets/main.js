@@ -14,7 +14,13 @@ const tabs = { overview: "Overview", leaderboard: "Leaderboard", "what-if": "Wha
 /** @type {Map<string, (pool: Pool, query: URLSearchParams) => View>} */
 const views = new Map(Object.entries({ overview, leaderboard, player, "what-if": whatIf }));
 /** @type {Record<string, string>} */
-const stateStyles = { rating: "good", standby: "good", stalled: "bad", stopped: "bad", offline: "bad" };
+const stateStyles = {
+  rating: "good",
+  standby: "good",
+  stalled: "bad",
+  stopped: "bad",
+  offline: "bad",
+};
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));

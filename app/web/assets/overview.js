@@ -31,10 +31,12 @@ function modelTable(models) {
    */
   function column(name, score, show, help, style = "") {
     const values = models.flatMap((model) => model[score] ?? []);
-    const best = score.endsWith("accuracy") ? Math.max(...values) : Math.min(...values);
+    const best = score === "accuracy" ? Math.max(...values) : Math.min(...values);
+    // Each model has its own close games, so those scores have no winner.
+    const compared = models.length > 1 && score !== "close_accuracy";
     /** @param {Scorecard} model */
     const cell = (model) =>
-      models.length > 1 && model[score] === best
+      compared && model[score] === best
         ? html("strong", { class: "good" }, show(model[score]))
         : show(model[score]);
     return { name, cell, help, style: `number ${style}` };
@@ -49,7 +51,7 @@ function modelTable(models) {
       column("Log loss", "log_loss", precise, "Lower is better; a coin scores 0.6931"),
       column("Brier", "brier", precise, "Lower is better; a coin scores 0.25", "wide-only"),
       column("Calibration error", "calibration_error", percent, "Forecast against outcome"),
-      column("Close games", "close_accuracy", percent, "In the closest fifth", "wide-only"),
+      column("Close games", "close_accuracy", percent, "Accuracy in the fifth that this model thought closest", "wide-only"),
       column("Pair error", "pair_error", percent, "Pairs of teams put in wrong order", "wide-only"),
     ],
     models,
@@ -61,7 +63,9 @@ function modelTable(models) {
 function rejectionList(counts, rejections) {
   const pills = Object.entries(counts)
     .filter(([, count]) => count > 0)
-    .map(([reason, count]) => html("span", { class: "pill bad" }, `${reason} ${format.count(count)}`));
+    .map(([reason, count]) =>
+      html("span", { class: "pill bad" }, `${reason} ${format.count(count)}`),
+    );
   /** @type {import("./dom.js").Column<Rejection>[]} */
   const columns = [
     { name: "Match", cell: ({ id }) => html("span", { class: "id" }, id ?? "–") },
@@ -80,9 +84,13 @@ function trafficCharts() {
   const latency = new Chart("Latency", 150, idle);
   const lag = new Chart("Lag", 150, idle);
   const keys = html("div", { class: "controls note" }, key("p99", 0), key("median", 1));
+  const results = html("div", { class: "controls note" }, key("rated", 0), key("rejected", 3));
   const cards = [
-    card({ title: "Throughput", note: "Matches a second", width: "third" }, throughput.element),
-    card({ title: "Latency", note: "From arrival to commit", width: "third", tools: keys }, latency.element),
+    card({ title: "Throughput", note: "Events a second", width: "third", tools: results }, throughput.element),
+    card(
+      { title: "Latency", note: "From arrival to commit", width: "third", tools: keys },
+      latency.element,
+    ),
     card({ title: "Lag", note: "Events not yet committed", width: "third" }, lag.element),
   ];
 
@@ -99,10 +107,7 @@ function trafficCharts() {
       })),
     });
     const counts = { formatX: format.clock, formatY: format.compact, topAtLeast: 4 };
-    const rates = [line("rated", "rated_per_second", 0, true)];
-    if (samples.some((sample) => sample.rejected_per_second > 0)) {
-      rates.push(line("rejected", "rejected_per_second", 3));
-    }
+    const rates = [line("rated", "rated_per_second", 0, true), line("rejected", "rejected_per_second", 3)];
     throughput.show({ ...counts, series: rates });
     lag.show({ ...counts, series: [line("waiting", "lag_events", 2, true)] });
     latency.show({
@@ -145,7 +150,10 @@ export function overview(pool) {
     card({ title: "Models", note: scored, width: "two-thirds" }, models),
     card({ title: "Calibration", note: calibrated, width: "third" }, calibration.element),
     card({ title: "Top players", note: "By rating", width: "half", tools: more }, leaders),
-    card({ title: "Rejections", note: "The latest events that changed no rating", width: "half" }, rejected),
+    card(
+      { title: "Rejections", note: "The latest events that could not be rated", width: "half" },
+      rejected,
+    ),
   );
 
   async function refreshTraffic() {

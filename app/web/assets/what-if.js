@@ -153,5 +153,9 @@ export function whatIf(pool) {
   balance.addEventListener("click", () => balanceTeams().catch(explain));
   add.addEventListener("click", () => writeTeams([...readTeams(), []]));
   remove.addEventListener("click", () => writeTeams(readTeams().slice(0, -1)));
-  return { element, title: "What if", refresh: () => (fields.hasChildNodes() ? predict() : start()) };
+  return {
+    element,
+    title: "What if",
+    refresh: () => (fields.hasChildNodes() ? predict() : start()),
+  };
 }
