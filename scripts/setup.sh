@@ -82,6 +82,7 @@ use_environment() {
   local prefix
   install_group "$1"
   PATH=$prefix/bin:$PATH
+  [[ $1 != lint ]] || export CONDA_PREFIX=$prefix # conda-forge's tsc finds itself through it.
   if [[ $1 == build && $prefix != /usr ]]; then
     export CMAKE_PREFIX_PATH=$prefix PKG_CONFIG_PATH=$prefix/lib/pkgconfig
     CXX=$prefix/bin/$(uname -m)-conda-linux-gnu-g++

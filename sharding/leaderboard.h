@@ -14,7 +14,7 @@ namespace teamskill {
 
 // Padding would add a third to a leaderboard's memory, and to the time of every merge.
 #pragma pack(push, 4)
-struct Standing {
+struct RankedPlayer {
   double rating = 0;
   PlayerNumber player = 0;
 };
@@ -39,16 +39,16 @@ class PlayerSet {
 };
 
 // Best first, and equal ratings by the bytes of the name.
-void sort_standings(std::span<Standing> standings, const Roster& roster);
+void sort_standings(std::span<RankedPlayer> standings, const Roster& roster);
 
 // Makes `merged` of `changes` and those of `old` whose player is not `changed`. Both come sorted.
 // One sequential pass beats a tree here, where a second's changes fall all over the table.
-void merge_standings(std::span<const Standing> old, const PlayerSet& changed,
-                     std::span<const Standing> changes, const Roster& roster,
-                     std::vector<Standing>& merged);
+void merge_standings(std::span<const RankedPlayer> old, const PlayerSet& changed,
+                     std::span<const RankedPlayer> changes, const Roster& roster,
+                     std::vector<RankedPlayer>& merged);
 
 // How many of the sorted standings come before this rating and name.
-[[nodiscard]] std::size_t count_ahead(std::span<const Standing> standings, double rating,
+[[nodiscard]] std::size_t count_ahead(std::span<const RankedPlayer> standings, double rating,
                                       std::string_view name, const Roster& roster);
 
 }  // namespace teamskill

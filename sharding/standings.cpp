@@ -11,7 +11,7 @@ namespace {
 // A subgroup is established by its first match or its second.
 constexpr std::uint32_t matches_when_established_max = 2;
 
-PlayerRows leader_rows(const LadderSnapshot& ladder, const std::vector<Standing>& standings) {
+PlayerRows leader_rows(const LadderSnapshot& ladder, const std::vector<RankedPlayer>& standings) {
   std::vector<PlayerNumber> leaders(std::min(standings.size(), leader_rows_max));
   for (std::size_t i = 0; i < leaders.size(); ++i) leaders[i] = standings[i].player;
   return ladder.players(leaders);
@@ -76,17 +76,17 @@ void StandingChanges::clear() {
 // would cost more than the merge does.
 class StandingsBuilder::Recycler {
  public:
-  std::vector<Standing> exchange(std::vector<Standing> memory) {
+  std::vector<RankedPlayer> exchange(std::vector<RankedPlayer> memory) {
     const std::scoped_lock lock(mutex_);
     return std::exchange(spare_, std::move(memory));
   }
 
  private:
   std::mutex mutex_;
-  std::vector<Standing> spare_;
+  std::vector<RankedPlayer> spare_;
 };
 
-std::shared_ptr<const LadderStandings> StandingsBuilder::advance(const Committed& now,
+std::shared_ptr<const LadderStandings> StandingsBuilder::advance(const CommittedLadder& now,
                                                                  const StandingChanges& changes,
                                                                  const ModeSet& modes) {
   const LadderSnapshot& ladder = *now.ladder;
@@ -153,18 +153,18 @@ void StandingsBuilder::gather_everyone(const LadderSnapshot& ladder, LabelNumber
 
 void StandingsBuilder::merge(Board& board, const Roster& roster) const {
   sort_standings(board.changes, roster);
-  std::vector<Standing> merged = board.recycler->exchange({});
+  std::vector<RankedPlayer> merged = board.recycler->exchange({});
   if (board.standings) {
     merge_standings(*board.standings, changed_, board.changes, roster, merged);
     board.changes.clear();
   } else {
     merged.swap(board.changes);
   }
-  const auto recycle = [recycler = board.recycler](std::vector<Standing>* unread) {
+  const auto recycle = [recycler = board.recycler](std::vector<RankedPlayer>* unread) {
     recycler->exchange(std::move(*unread));
     delete unread;
   };
-  board.standings = {new std::vector<Standing>(std::move(merged)), recycle};
+  board.standings = {new std::vector<RankedPlayer>(std::move(merged)), recycle};
 }
 
 void StandingsBuilder::apply_subgroups(const StandingChanges& changes) {
@@ -184,7 +184,7 @@ void StandingsBuilder::apply_subgroups(const StandingChanges& changes) {
   }
 }
 
-void StandingsBuilder::gather_subgroups(const Committed& now) {
+void StandingsBuilder::gather_subgroups(const CommittedLadder& now) {
   const bool is_first = !best_;
   best_.emplace(now.roster);
   now.ladder->for_each_established_subgroup(

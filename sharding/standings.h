@@ -23,7 +23,7 @@ using ModeSet = std::bitset<label_numbers_max + 1>;
 inline constexpr std::size_t leader_rows_max = 10'000;
 
 struct Leaderboard {
-  std::shared_ptr<const std::vector<Standing>> standings;
+  std::shared_ptr<const std::vector<RankedPlayer>> standings;
   PlayerRows leaders;
 };
 
@@ -40,7 +40,7 @@ struct LadderStandings {
 };
 
 // A ladder's committed state, with what its pool says of it.
-struct Committed {
+struct CommittedLadder {
   std::shared_ptr<const LadderSnapshot> ladder;
   std::shared_ptr<const Roster> roster;
   Seq seq = 0;
@@ -81,15 +81,15 @@ class StandingsBuilder {
 
   // The standings of `now`, overall and in `modes`. `changes` are all that came since the last
   // call; the first call, and the first for each mode, reads the whole ladder instead.
-  std::shared_ptr<const LadderStandings> advance(const Committed& now,
+  std::shared_ptr<const LadderStandings> advance(const CommittedLadder& now,
                                                  const StandingChanges& changes,
                                                  const ModeSet& modes);
 
  private:
   class Recycler;
   struct Board {
-    std::shared_ptr<const std::vector<Standing>> standings;
-    std::vector<Standing> changes;
+    std::shared_ptr<const std::vector<RankedPlayer>> standings;
+    std::vector<RankedPlayer> changes;
     std::shared_ptr<Recycler> recycler;
   };
 
@@ -98,7 +98,7 @@ class StandingsBuilder {
   void gather_everyone(const LadderSnapshot& ladder, LabelNumber mode, Board& board) const;
   void merge(Board& board, const Roster& roster) const;
   void apply_subgroups(const StandingChanges& changes);
-  void gather_subgroups(const Committed& now);
+  void gather_subgroups(const CommittedLadder& now);
   void offer(std::span<const PlayerNumber> members, const SubgroupState& state, Seq seq);
 
   std::uint32_t min_matches_;

@@ -28,7 +28,7 @@ StandingsIndex::~StandingsIndex() {
   work_changed_.notify_one();
 }
 
-void StandingsIndex::reset(Committed now) {
+void StandingsIndex::reset(CommittedLadder now) {
   const std::scoped_lock lock(work_mutex_, published_mutex_);
   published_.reset();
   latest_ = std::move(now);
@@ -40,7 +40,7 @@ void StandingsIndex::reset(Committed now) {
   work_changed_.notify_one();
 }
 
-void StandingsIndex::add(const MatchList& list, const Rated& rated, Committed after) {
+void StandingsIndex::add(const MatchList& list, const Rated& rated, CommittedLadder after) {
   const std::scoped_lock lock(work_mutex_);
   const bool was_idle = !has_work();
   changes_.note(list, rated, after.ladder->model(), modes_, min_matches_);
@@ -81,7 +81,7 @@ void StandingsIndex::run() {
       work_changed_.wait(lock);
       continue;
     }
-    Committed now = latest_;
+    CommittedLadder now = latest_;
     const ModeSet modes = modes_;
     const std::uint64_t noted = noted_;
     builder_resets = resets_;

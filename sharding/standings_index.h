@@ -23,9 +23,9 @@ class StandingsIndex {
   ~StandingsIndex();
 
   // Forgets everything, and starts again from `now` if that has a ladder.
-  void reset(Committed now);
+  void reset(CommittedLadder now);
   // The matches were rated with Detail::full.
-  void add(const MatchList& list, const Rated& rated, Committed after);
+  void add(const MatchList& list, const Rated& rated, CommittedLadder after);
 
   // The latest standings, with this mode's leaderboard. A mode is indexed from the first time that
   // it is asked for. Null if that, or the start after a `reset`, outlasts `patience`.
@@ -44,7 +44,7 @@ class StandingsIndex {
   // Take `work_mutex_` first.
   std::mutex work_mutex_;
   std::condition_variable work_changed_;
-  Committed latest_;
+  CommittedLadder latest_;
   StandingChanges changes_;
   ModeSet modes_;
   std::uint64_t resets_ = 0;

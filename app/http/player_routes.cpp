@@ -59,7 +59,7 @@ void write_rank(JsonWriter& json, const Call& call, const PlayerState& player) {
     json.field("rank", nullptr);
     return;
   }
-  const std::vector<Standing>& board = *standings->leaderboards.at(*mode).standings;
+  const std::vector<RankedPlayer>& board = *standings->leaderboards.at(*mode).standings;
   const std::size_t rank = 1 + count_ahead(board, *rating, call.id, *standings->roster);
   json.field("rank", rank).field("ranked_players", std::max(rank, board.size()));
   json.field("rank_seq", standings->seq);
@@ -68,7 +68,7 @@ void write_rank(JsonWriter& json, const Call& call, const PlayerState& player) {
 // Past the leaders the index has only an order, so the records are the pool's latest, and are
 // sorted again in case some have played since.
 void write_deep_page(JsonWriter& json, const Call& call, LabelNumber mode,
-                     std::span<const Standing> page, std::size_t offset) {
+                     std::span<const RankedPlayer> page, std::size_t offset) {
   const PoolSnapshot& snapshot = *call.snapshot;
   std::vector<PlayerNumber> players(page.size());
   for (std::size_t i = 0; i < page.size(); ++i) players[i] = page[i].player;
@@ -91,7 +91,7 @@ void write_deep_page(JsonWriter& json, const Call& call, LabelNumber mode,
 void write_page(JsonWriter& json, const Call& call, const LadderStandings& standings,
                 LabelNumber mode, std::size_t offset, std::size_t limit) {
   const Leaderboard& board = standings.leaderboards.at(mode);
-  const std::span<const Standing> all = *board.standings;
+  const std::span<const RankedPlayer> all = *board.standings;
   const std::size_t first = std::min(offset, all.size());
   const std::size_t end = std::min(offset + limit, all.size());
   if (end > board.leaders.size()) {

@@ -3,7 +3,7 @@
 namespace teamskill {
 namespace {
 
-Committed committed(const PoolSnapshot& snapshot) {
+CommittedLadder committed(const PoolSnapshot& snapshot) {
   return {snapshot.ladders.front(), snapshot.roster, snapshot.totals.seq, snapshot.totals.revision};
 }
 
@@ -16,7 +16,7 @@ PoolView::PoolView(LivePool& pool, const ApiConfig& config)
       activity_(pool.probe()) {}
 
 void PoolView::pool_reset(const std::shared_ptr<const PoolSnapshot>& snapshot) {
-  index_.reset(snapshot ? committed(*snapshot) : Committed{});
+  index_.reset(snapshot ? committed(*snapshot) : CommittedLadder{});
   const PoolTotals totals = snapshot ? snapshot->totals : PoolTotals{};
   // Another revision has other numbers for the same matches, and another `seq` would leave a hole.
   if (totals.revision != seen_.revision || totals.seq != seen_.seq) recent_.forget_matches();

@@ -1,6 +1,7 @@
 """./dev bench: the Google Benchmark suites, then the program beside its peers."""
 
 import argparse
+import os
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
@@ -21,7 +22,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Row]]] = {
 
 
 def main() -> None:
-    names = ["micro", *SECTIONS]
+    names = ["micro", *SECTIONS, "api"]
     parser = argparse.ArgumentParser(
         prog="./dev bench",
         description="Times teamskill and its peers. docs/performance.md has the method.",
@@ -45,6 +46,11 @@ def main() -> None:
                 subprocess.run([kernels.SUITES], check=True)
                 continue
             print_heading(name)
+            if name == "api":
+                players = str(int(10_000_000 * options.scale))
+                settings = {"TEAMSKILL_BENCH_PLAYERS": players, "TMPDIR": folder}
+                subprocess.run(["build/teamskill_api_bench"], env=os.environ | settings, check=True)
+                continue
             for row in SECTIONS[name](plan):
                 print(row, flush=True)
 

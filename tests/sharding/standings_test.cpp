@@ -33,7 +33,7 @@ struct Club {
     index.reset(now());
   }
 
-  Committed now() { return {ladder.snapshot(), roster, ladder.totals().seq, 0}; }
+  CommittedLadder now() { return {ladder.snapshot(), roster, ladder.totals().seq, 0}; }
 
   void play(const MatchList& list) {
     ladder.rate(list, Detail::full, rated, *workers);
@@ -55,7 +55,7 @@ struct Club {
     const auto standings = index.standings(mode, 60s);
     EXPECT_EQ(standings->seq, ladder.totals().seq);
     Table table;
-    for (const Standing standing : *standings->leaderboards.at(mode).standings) {
+    for (const RankedPlayer standing : *standings->leaderboards.at(mode).standings) {
       table.emplace_back(-standing.rating, roster->name(standing.player));
     }
     return table;
