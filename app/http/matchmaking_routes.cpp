@@ -71,9 +71,8 @@ class MatchupForecaster {
       draft.teams.resize(matchup.size());
       for (std::size_t team = 0; team < matchup.size(); ++team) {
         for (const Entrant entrant : matchup[team]) {
-          PlayerDraft& player = draft.add_player(team);
-          player.id = entrant == stand_in ? stand_in_name : entrants_.names[entrant];
-          if (entrant != stand_in) player.party = entrants_.parties[entrant];
+          draft.add_player(team, entrant == stand_in ? stand_in_name : entrants_.names[entrant]);
+          if (entrant != stand_in) draft.players.back().party = entrants_.parties[entrant];
         }
       }
       builder.finish(0);
