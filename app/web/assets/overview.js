@@ -51,7 +51,13 @@ function modelTable(models) {
       column("Log loss", "log_loss", precise, "Lower is better; a coin scores 0.6931"),
       column("Brier", "brier", precise, "Lower is better; a coin scores 0.25", "wide-only"),
       column("Calibration error", "calibration_error", percent, "Forecast against outcome"),
-      column("Close games", "close_accuracy", percent, "Accuracy in the fifth that this model thought closest", "wide-only"),
+      column(
+        "Close games",
+        "close_accuracy",
+        percent,
+        "Accuracy in the fifth that this model thought closest",
+        "wide-only",
+      ),
       column("Pair error", "pair_error", percent, "Pairs of teams put in wrong order", "wide-only"),
     ],
     models,
@@ -86,7 +92,10 @@ function trafficCharts() {
   const keys = html("div", { class: "controls note" }, key("p99", 0), key("median", 1));
   const results = html("div", { class: "controls note" }, key("rated", 0), key("rejected", 3));
   const cards = [
-    card({ title: "Throughput", note: "Events a second", width: "third", tools: results }, throughput.element),
+    card(
+      { title: "Throughput", note: "Events a second", width: "third", tools: results },
+      throughput.element,
+    ),
     card(
       { title: "Latency", note: "From arrival to commit", width: "third", tools: keys },
       latency.element,
@@ -107,7 +116,10 @@ function trafficCharts() {
       })),
     });
     const counts = { formatX: format.clock, formatY: format.compact, topAtLeast: 4 };
-    const rates = [line("rated", "rated_per_second", 0, true), line("rejected", "rejected_per_second", 3)];
+    const rates = [
+      line("rated", "rated_per_second", 0, true),
+      line("rejected", "rejected_per_second", 3),
+    ];
     throughput.show({ ...counts, series: rates });
     lag.show({ ...counts, series: [line("waiting", "lag_events", 2, true)] });
     latency.show({
