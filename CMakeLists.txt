@@ -5,6 +5,7 @@ project(teamskill VERSION 0.1.0 LANGUAGES CXX
 # A project that embeds teamskill gets the models and the engine, and none of the program's
 # dependencies.
 option(TEAMSKILL_BUILD_PROGRAM "Build the teamskill program" ${PROJECT_IS_TOP_LEVEL})
+option(TEAMSKILL_BUILD_FUZZERS "Build the libFuzzer targets" OFF)
 include(CMakeDependentOption)
 cmake_dependent_option(TEAMSKILL_BUILD_TESTS "Build the tests and benchmarks" ON
                        TEAMSKILL_BUILD_PROGRAM OFF)
@@ -32,6 +33,9 @@ if(TEAMSKILL_BUILD_PROGRAM)
 endif()
 if(TEAMSKILL_BUILD_TESTS)
   include(cmake/tests.cmake)
+endif()
+if(TEAMSKILL_BUILD_FUZZERS)
+  include(cmake/fuzz.cmake)
 endif()
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)
