@@ -120,23 +120,19 @@ const char* MatchDraft::set_any(const Target& target, std::string_view text, con
       store(players.back().id, text);
       break;
     case Field::weight:
-      has_extras = true;
-      return assign(players.back().weight, parse_weight(text, style), "a number from 0 to 1");
+      return assign(extras().weight, parse_weight(text, style), "a number from 0 to 1");
     case Field::quit:
-      has_extras = true;
-      return assign(players.back().quit, parse_flag(text), a_flag);
+      return assign(extras().quit, parse_flag(text), a_flag);
     case Field::party:
-      has_extras = true;
-      store(players.back().party, text);
+      store(extras().party, text);
       break;
     case Field::stat: {
-      has_extras = true;
       const std::optional<double> value = parse_number(text, style);
       if (!value) return a_number;
       StatDraft& stat = stats.emplace_back();
       stat.name = target.name;
       stat.value = static_cast<float>(*value) + 0.0F;
-      ++players.back().stat_count;
+      ++extras().stat_count;
       break;
     }
     case Field::teams:

@@ -108,6 +108,12 @@ struct MatchDraft {
     player.first_stat = static_cast<std::uint32_t>(stats.size());
   }
 
+  // The last player, to be given more than an id.
+  PlayerDraft& extras() {
+    has_extras = true;
+    return players.back();
+  }
+
   // These read one value. If it will not do, they return what it should have been, such as "a
   // number".
   [[nodiscard, gnu::always_inline]] const char* set(const Target& target, std::string_view text,
