@@ -72,7 +72,7 @@ class MatchupForecaster {
       for (std::size_t team = 0; team < matchup.size(); ++team) {
         for (const Entrant entrant : matchup[team]) {
           draft.add_player(team, entrant == stand_in ? stand_in_name : entrants_.names[entrant]);
-          if (entrant != stand_in) draft.players.back().party = entrants_.parties[entrant];
+          if (entrant != stand_in) draft.extras().party = entrants_.parties[entrant];
         }
       }
       builder.finish(0);
