@@ -241,7 +241,8 @@ Result<std::unique_ptr<HttpServer>> HttpServer::bind(std::string_view address,
   errno = 0;
   if (!listener->open(std::string(host), port)) {
     const bool from_bind = errno == EADDRINUSE || errno == EADDRNOTAVAIL || errno == EACCES;
-    return Error{failure + (from_bind ? std::generic_category().message(errno) : "unknown host")};
+    return Error{failure + (from_bind ? std::generic_category().message(errno) : "unknown host") +
+                 "; choose another address with --listen"};
   }
   return std::unique_ptr<HttpServer>(std::move(listener));
 }

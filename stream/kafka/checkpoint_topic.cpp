@@ -209,7 +209,7 @@ class CheckpointTopic final : public CheckpointStore {
  private:
   // Reads only what is new since the last call.
   Attempt<Index> read_index() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     const auto held = as_attempt(offset_range(admin_, topic_, index_partition));
     TEAMSKILL_TRY(held);
     if (index_end_ < held->first || index_end_ > held->end) {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
-#include <syslog.h>
 
 #include <mutex>
 #include <utility>
@@ -25,10 +24,10 @@ struct KafkaClient::State {
 
 // librdkafka repeats each failure for every client and attempt. Callers report the consequence
 // once, so its own log is shown only to someone who has set its `debug` property.
-void KafkaClient::State::on_log(const rd_kafka_t* client, int level, const char* facility,
+void KafkaClient::State::on_log(const rd_kafka_t* client, int /*level*/, const char* facility,
                                 const char* text) {
   const KafkaSettings& settings = static_cast<State*>(rd_kafka_opaque(client))->settings;
-  const bool wanted = level <= LOG_CRIT || settings.properties().contains("debug");
+  const bool wanted = settings.properties().contains("debug");
   spdlog::log(wanted ? spdlog::level::info : spdlog::level::debug, "{} {}: {}",
               rd_kafka_name(client), facility, settings.redact(text));
 }
@@ -36,7 +35,7 @@ void KafkaClient::State::on_log(const rd_kafka_t* client, int level, const char*
 void KafkaClient::State::on_event(rd_kafka_t* /*client*/, rd_kafka_event_t* event, void* state) {
   const Owned<rd_kafka_event_t> owned(event);
   State& self = *static_cast<State*>(state);
-  const std::lock_guard lock(self.mutex);
+  const std::scoped_lock lock(self.mutex);
   if (rd_kafka_event_type(event) == RD_KAFKA_EVENT_DR) {
     const rd_kafka_message_t* record = rd_kafka_event_message_next(event);
     if (record != nullptr && record->err != RD_KAFKA_RESP_ERR_NO_ERROR && !self.failed_delivery) {
@@ -49,7 +48,9 @@ void KafkaClient::State::on_event(rd_kafka_t* /*client*/, rd_kafka_event_t* even
   const rd_kafka_resp_err_t code = rd_kafka_event_error(event);
   const bool refusal = code == RD_KAFKA_RESP_ERR__AUTHENTICATION || code == RD_KAFKA_RESP_ERR__SSL;
   if (refusal || code == RD_KAFKA_RESP_ERR__TRANSPORT || code == RD_KAFKA_RESP_ERR__RESOLVE) {
-    self.connection_trouble = rd_kafka_event_error_string(event);
+    // The timings at the end would make every repeat look like news.
+    const std::string_view text = rd_kafka_event_error_string(event);
+    self.connection_trouble = text.substr(0, text.rfind(" (after "));
     self.refused = refusal;
   }
 }
@@ -113,21 +114,23 @@ Error KafkaClient::failure(std::string_view action, rd_kafka_resp_err_t code,
   std::string cause(detail.empty() ? rd_kafka_err2str(code) : detail);
   if (code == RD_KAFKA_RESP_ERR__TRANSPORT || code == RD_KAFKA_RESP_ERR__TIMED_OUT ||
       code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
-    const std::lock_guard lock(state_->mutex);
+    const std::scoped_lock lock(state_->mutex);
     const std::string& trouble = state_->connection_trouble;
-    cause = fmt::format("no answer from Kafka at {} ({})", state_->settings.brokers(),
-                        trouble.empty() ? cause : trouble);
+    cause = state_->refused
+                ? trouble
+                : fmt::format("no answer from Kafka at {} ({}): check that it is running there",
+                              state_->settings.brokers(), trouble.empty() ? cause : trouble);
   }
   return Error{state_->settings.redact(fmt::format("cannot {}: {}", action, cause))};
 }
 
 std::optional<Error> KafkaClient::failed_delivery() const {
-  const std::lock_guard lock(state_->mutex);
+  const std::scoped_lock lock(state_->mutex);
   return state_->failed_delivery;
 }
 
 bool KafkaClient::was_refused() const {
-  const std::lock_guard lock(state_->mutex);
+  const std::scoped_lock lock(state_->mutex);
   return state_->refused;
 }
 

@@ -11,6 +11,7 @@ namespace teamskill {
 namespace {
 
 constexpr std::size_t topic_name_bytes_max = 249;
+constexpr std::chrono::milliseconds new_topic_poll_interval{20};
 
 std::string_view text_or_empty(const char* text) { return text == nullptr ? "" : text; }
 
@@ -107,7 +108,7 @@ Result<TopicShape> ensure_topic(const KafkaClient& client, const TopicSpec& topi
     if (shape && shape->partitions > 0) {
       return shape;
     }
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    std::this_thread::sleep_for(new_topic_poll_interval);
   }
   return Error{fmt::format("the topic {} was created but has not appeared", topic.name)};
 }
@@ -138,10 +139,19 @@ Result<KafkaProperties> topic_config(const KafkaClient& client, const std::strin
 Result<OffsetRange> offset_range(const KafkaClient& client, const std::string& topic,
                                  std::int32_t partition) {
   OffsetRange range;
-  if (const auto code =
-          rd_kafka_query_watermark_offsets(client.get(), topic.c_str(), partition, &range.first,
-                                           &range.end, request_timeout.count());
-      code != RD_KAFKA_RESP_ERR_NO_ERROR) {
+  const auto ask = [&] {
+    return rd_kafka_query_watermark_offsets(client.get(), topic.c_str(), partition, &range.first,
+                                            &range.end, request_timeout.count());
+  };
+  rd_kafka_resp_err_t code = ask();
+  // A new partition is listed a moment before its leader serves it.
+  for (const auto deadline = std::chrono::steady_clock::now() + probe_timeout;
+       code == RD_KAFKA_RESP_ERR_NOT_LEADER_FOR_PARTITION &&
+       std::chrono::steady_clock::now() < deadline;
+       code = ask()) {
+    std::this_thread::sleep_for(new_topic_poll_interval);
+  }
+  if (code != RD_KAFKA_RESP_ERR_NO_ERROR) {
     return client.failure(fmt::format("find the end of {} partition {}", topic, partition), code);
   }
   return range;

@@ -114,7 +114,7 @@ void InputReader::add_lane(Place start) {
 void InputReader::watch() {
   while (!closing_.wait(watch_interval)) {
     const auto shape = input_shape(consumer_, topic_);
-    const std::lock_guard lock(watched_mutex_);
+    const std::scoped_lock lock(watched_mutex_);
     if (!shape) {
       watched_fault_ = passing_fault(shape.error().message);
       arrival_.raise();
@@ -127,7 +127,7 @@ void InputReader::watch() {
 }
 
 Attempt<> InputReader::heed_watcher() {
-  const std::lock_guard lock(watched_mutex_);
+  const std::scoped_lock lock(watched_mutex_);
   if (watched_fault_) {
     return *watched_fault_;
   }

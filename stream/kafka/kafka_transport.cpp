@@ -37,7 +37,7 @@ class KafkaTransport final : public Transport {
       return never_admitted ? lasting_fault(found.error().message) : found.error();
     }
     {
-      const std::lock_guard lock(mutex_);
+      const std::scoped_lock lock(mutex_);
       limits_ = *found;
     }
     group_->offer(pool_);
@@ -98,7 +98,7 @@ class KafkaTransport final : public Transport {
       return ends.error();
     }
     group_->report(pool_, transaction.positions);
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     committed_ = {ends->journal, std::max(ends->names, committed_.names)};
     return ends->journal;
   }
@@ -127,12 +127,12 @@ class KafkaTransport final : public Transport {
   const KafkaClient& admin() const { return group_->admin(); }
 
   TopicLimits limits() const {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return limits_;
   }
 
   std::int64_t committed_end(Topic topic) const {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return topic == Topic::journal ? committed_.journal : committed_.names;
   }
 

@@ -37,7 +37,7 @@ PoolGroup::PoolGroup(KafkaSettings settings, std::string name, KafkaClient admin
 PoolGroup::~PoolGroup() { leave(); }
 
 void PoolGroup::add(const std::string& pool, PoolHandover handover) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   shares_[pool].handover = std::move(handover);
 }
 
@@ -57,7 +57,7 @@ Status PoolGroup::start(const std::string& url, const std::string& place) {
 
 void PoolGroup::leave() {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     leaving_ = true;
   }
   if (thread_.joinable()) {
@@ -66,7 +66,7 @@ void PoolGroup::leave() {
 }
 
 void PoolGroup::offer(const std::string& pool) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   shares_.at(pool).offered = true;
   first_offer_ = first_offer_.value_or(Clock::now());
 }
@@ -74,7 +74,7 @@ void PoolGroup::offer(const std::string& pool) {
 Attempt<> PoolGroup::confirm_owner(const std::string& pool) {
   const auto view = as_attempt(describe_group(admin_, name()));
   TEAMSKILL_TRY(view);
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (!shares_.at(pool).assigned || !view->member_ids.contains(member_id_)) {
     return passing_fault(fmt::format("waiting for the group {} to say who owns {}", name(), pool));
   }
@@ -82,13 +82,13 @@ Attempt<> PoolGroup::confirm_owner(const std::string& pool) {
 }
 
 void PoolGroup::report(const std::string& pool, std::span<const Place> positions) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   shares_.at(pool).unreported.assign(positions.begin(), positions.end());
 }
 
 void PoolGroup::run() {
   const auto is_leaving = [&] {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return leaving_;
   };
   Clock::time_point next_consultation;
@@ -114,7 +114,7 @@ void PoolGroup::run() {
 void PoolGroup::update_subscription() {
   std::set<std::string> journals;
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (subscription_.size() == shares_.size()) {
       return;
     }
@@ -139,7 +139,7 @@ void PoolGroup::update_subscription() {
 // the broker is away every member loses its pools, and most get the same ones back.
 void PoolGroup::follow(const Rebalance& rebalance) {
   const std::string member_id = member_->id();
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   member_id_ = member_id;
   for (auto& [pool, share] : shares_) {
     if (std::ranges::count(rebalance.topics, topic_name(pool, Topic::journal)) > 0) {
@@ -162,7 +162,7 @@ void PoolGroup::follow(const Rebalance& rebalance) {
 // does not report itself ready between the two rounds of a rebalance.
 void PoolGroup::consult_coordinator() {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     const auto is_settled = [](const auto& entry) {
       return entry.second.owned && entry.second.unreported.empty();
     };
@@ -176,7 +176,7 @@ void PoolGroup::consult_coordinator() {
     return;
   }
   last_warning_.clear();
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   // A commit in the middle of a rebalance would cost this member its place.
   if (!view->stable || !view->member_ids.contains(member_id_)) {
     return;
@@ -221,7 +221,7 @@ void PoolGroup::say_goodbye() {
     return;
   }
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     commit_positions();
   }
   member_->unsubscribe();

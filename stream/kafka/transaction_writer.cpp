@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <thread>
 
 #include "stream/kafka/as_attempt.h"
 #include "stream/kafka/cluster.h"
@@ -11,7 +12,6 @@
 namespace teamskill {
 namespace {
 
-constexpr std::int16_t end_txn_api_key = 26;
 constexpr std::size_t records_per_call = 256;  // Few enough to stay in cache.
 constexpr std::size_t request_framing_bytes = 1024;
 constexpr std::size_t record_framing_bytes = 16;
@@ -41,21 +41,18 @@ rd_kafka_resp_err_t note_end(rd_kafka_t* /*client*/, rd_kafka_message_t* record,
   return RD_KAFKA_RESP_ERR_NO_ERROR;
 }
 
-rd_kafka_resp_err_t count_commit(rd_kafka_t* /*client*/, int /*socket*/, const char* /*broker*/,
+rd_kafka_resp_err_t note_request(rd_kafka_t* /*client*/, int /*socket*/, const char* /*broker*/,
                                  std::int32_t /*broker_id*/, std::int16_t api_key,
                                  std::int16_t /*version*/, std::int32_t /*correlation*/,
-                                 std::size_t /*bytes*/, void* count) {
-  if (api_key == end_txn_api_key) {
-    ++*static_cast<std::atomic<int>*>(count);
-  }
+                                 std::size_t /*bytes*/, void* watch) {
+  static_cast<RequestWatch*>(watch)->request_sent(api_key, RequestWatch::Clock::now());
   return RD_KAFKA_RESP_ERR_NO_ERROR;
 }
 
-rd_kafka_resp_err_t intercept(rd_kafka_t* client, const rd_kafka_conf_t* /*conf*/,
-                              void* commit_requests, char* /*error*/, std::size_t /*error_size*/) {
+rd_kafka_resp_err_t intercept(rd_kafka_t* client, const rd_kafka_conf_t* /*conf*/, void* watch,
+                              char* /*error*/, std::size_t /*error_size*/) {
   rd_kafka_interceptor_add_on_acknowledgement(client, "teamskill", note_end, nullptr);
-  return rd_kafka_interceptor_add_on_request_sent(client, "teamskill", count_commit,
-                                                  commit_requests);
+  return rd_kafka_interceptor_add_on_request_sent(client, "teamskill", note_request, watch);
 }
 
 }  // namespace
@@ -81,7 +78,7 @@ Attempt<std::unique_ptr<TransactionWriter>> TransactionWriter::open(const KafkaS
                            {"transactional.id", fmt::format("teamskill.{}", pool)}},
                  .customise = [&](rd_kafka_conf_t* conf) {
                    rd_kafka_conf_interceptor_add_on_new(conf, "teamskill", intercept,
-                                                        &writer->commit_requests_);
+                                                        &writer->requests_);
                  }});
   if (!producer) {
     return lasting_fault(producer.error().message);
@@ -104,7 +101,6 @@ Attempt<std::unique_ptr<TransactionWriter>> TransactionWriter::open(const KafkaS
 Attempt<LogEnds> TransactionWriter::commit(const Transaction& transaction) {
   journal_end_ = 0;
   names_end_ = 0;
-  commit_requests_ = 0;
   if (const Owned<rd_kafka_error_t> error{rd_kafka_begin_transaction(producer_->client().get())}) {
     return fault_of("begin a transaction", *error);
   }
@@ -114,11 +110,12 @@ Attempt<LogEnds> TransactionWriter::commit(const Transaction& transaction) {
     return fault_of("commit", *error);
   }
 
-  // librdkafka resends a commit after a dropped connection. The first copy may still be on its
-  // way, and would end the next transaction half written, unless that has a new epoch.
-  if (commit_requests_ > 1 || journal_end_ <= 0) {
+  const RequestWatch::Verdict verdict = requests_.transaction_ended();
+  if (verdict.commit_was_resent || journal_end_ <= 0) {
     return passing_fault(fmt::format("a commit of {} had to be sent again", pool_));
   }
+  // Here and not before the next commit, so that what arrives meanwhile is part of that one.
+  std::this_thread::sleep_for(verdict.pause);
   return LogEnds{journal_end_, names_end_};
 }
 

@@ -11,6 +11,7 @@
 
 #include "stream/kafka/pool_topics.h"
 #include "stream/kafka/producer.h"
+#include "stream/kafka/request_watch.h"
 #include "stream/storage/transport.h"
 
 namespace teamskill {
@@ -47,7 +48,7 @@ class TransactionWriter {
   // Written by librdkafka's threads.
   std::atomic<std::int64_t> journal_end_ = 0;
   std::atomic<std::int64_t> names_end_ = 0;
-  std::atomic<int> commit_requests_ = 0;
+  RequestWatch requests_;
 
   std::optional<Producer> producer_;
   std::array<Owned<rd_kafka_topic_t>, topic_suffixes.size()> topics_;

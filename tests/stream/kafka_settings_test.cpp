@@ -54,8 +54,9 @@ TEST(KafkaSettings, RefusesWhatWouldBreakAGuaranteeHoweverItIsSpelt) {
 TEST(KafkaSettings, ErrorsNameThePlaceAndNeverASecret) {
   EXPECT_THAT(from_file("linger.ms=1\nhunter2\n").error().message,
               AllOf(HasSubstr(".properties:2"), Not(HasSubstr("hunter2"))));
-  for (const char* assignment : {"sasl.password:hunter2=", "sasl.password hunter2", "sasl.pasword=hunter2",
-                                 "sasl.jaas.config=Module password=\"hunter2\";"}) {
+  for (const char* assignment :
+       {"sasl.password:hunter2=", "sasl.password hunter2", "sasl.pasword=hunter2",
+        "sasl.jaas.config=Module password=\"hunter2\";"}) {
     EXPECT_THAT(refusal(assignment), AllOf(HasSubstr("-X"), Not(HasSubstr("hunter2"))));
   }
 }

@@ -120,7 +120,9 @@ def assert_skills(broker, topic, expected):
         skills = broker.latest(f"{topic}.skills")
         return any(record["seq"] >= last_seq for record in skills.values()) and skills
 
-    assert wait_until(caught_up, "the last skills") == expected
+    skills = wait_until(caught_up, "the last skills")
+    for player in skills | expected:
+        assert skills.get(player) == expected.get(player), (skills.get(player), expected.get(player))
 
 
 def assert_rated_once(broker, topic, events, model="trueskill"):

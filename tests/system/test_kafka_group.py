@@ -13,7 +13,7 @@ from harness import TIMEOUT_SECONDS, wait_until
 
 
 def pool_entries(service):
-    return {entry["name"]: entry for entry in service.json("/v1/pools")["pools"]}
+    return {entry["pool"]: entry for entry in service.json("/v1/pools")["pools"]}
 
 
 def owned(service):

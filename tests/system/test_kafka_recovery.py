@@ -1,5 +1,6 @@
 """Each match counts once, whatever happens to the service, its disk or the broker."""
 
+import itertools
 import json
 import shutil
 import time
@@ -210,7 +211,16 @@ def test_an_erased_player_leaves_the_compacted_topics(broker, cluster, serve, to
     at_once = {"cleanup.policy": "compact", "max.compaction.lag.ms": "1", "delete.retention.ms": "1"}
     for suffix in compacted:
         cluster.configure(f"{topic}.{suffix}", at_once)
-    wait_until(lambda: not any(map(holds_name, compacted)), "compaction")
+    newcomers = itertools.count()
+
+    def is_compacted():
+        # Kafka ends a segment, and so can compact it, only when something more is written.
+        n = next(newcomers)
+        teams[0]["players"] = [f"new-{n}", f"newer-{n}"]
+        broker.produce(topic, [{"teams": teams}])
+        return not any(map(holds_name, compacted))
+
+    wait_until(is_compacted, "compaction")
     assert not holds_name("journal") and not holds_name("checkpoints")
 
     restart_with_an_empty_disk(service)

@@ -2,6 +2,7 @@
 
 import pytest
 from cluster import assert_rated_once, duels
+from confluent_kafka import libversion
 from harness import TIMEOUT_SECONDS, Broker, require_tool, run
 
 PASSWORD = "kept-from-every-log"
@@ -47,11 +48,11 @@ def login(secured, certificate, topic, tmp_path):
     return ["-F", properties, "-t", topic, "-G", topic, "-m", "trueskill"]
 
 
+# Python's client comes from the same packages as the program's.
+@pytest.mark.skipif(libversion()[1] < 0x02060100, reason="SCRAM on Kafka 4 needs librdkafka 2.6.1")
 def test_the_service_works_and_keeps_the_password_to_itself(secured, serve, login, topic):
     secured.produce(topic, duels(0, 20))
-    service = serve(*login, "-X", "debug=conf,security,broker", "--log-level", "debug", ready=False)
-    if "invalid credentials" in service.log() and librdkafka_is_too_old(service):
-        pytest.skip("SCRAM against Kafka 4 needs librdkafka 2.6.1")
+    service = serve(*login, "-X", "debug=conf,security,broker", "--log-level", "debug")
     service.wait_for_events(20, topic)
     assert_rated_once(secured, topic, duels(0, 20))
 

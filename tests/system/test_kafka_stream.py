@@ -109,11 +109,13 @@ def test_a_compacted_input_has_gaps_that_are_no_loss(broker, cluster, serve, top
     cluster.create(topic, config={"cleanup.policy": "compact", "max.compaction.lag.ms": "1"})
     events = duels(0, 20)
     keyed = [f"key{n % 4}|{json.dumps(event)}" for n, event in enumerate(events)]
-    broker.produce(topic, keyed, "-K", "|")
-    wait_until(lambda: len(broker.consume(topic)) == 4, "compaction")
+    broker.produce(topic, keyed[:-1], "-K", "|")
+    broker.produce(topic, keyed[-1:], "-K", "|")  # Only a later write ends a segment.
+    wait_until(lambda: len(broker.consume(topic)) <= 5, "compaction")
 
+    left = broker.values(topic)
     serve(*on_kafka(broker, topic))
-    assert_rated_once(broker, topic, events[-4:])
+    assert_rated_once(broker, topic, left)
 
 
 def test_bad_events_are_set_aside_with_their_place(broker, cluster, serve, topic):
