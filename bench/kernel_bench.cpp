@@ -131,7 +131,7 @@ void add(const std::string& label, const std::string& model, Shape shape) {
   add("two_team_update/4v4", "trueskill", {});
   add("free_for_all_update/8", "trueskill", {.teams = 8, .team_size = 1});
   for (const std::string model :
-       {"trueskill", "trueskill:allk-ev", "glicko", "glicko2", "elo", "weng-lin"}) {
+       {"chemistry", "trueskill", "trueskill:allk-ev", "glicko", "glicko2", "elo", "weng-lin"}) {
     add("model_update/" + model + "/4v4", model, {});
     add("model_update/" + model + "/4v4_with_forecasts", model, {.forecasts = true});
     add("model_update/" + model + "/4v4_one_at_a_time", model, {.block_size = 1});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 #include "ratings/chemistry/forecast.h"
 #include "ratings/chemistry/scratch.h"
@@ -25,7 +26,7 @@ constexpr double margin_deviations_max = 3.5;
 struct Tally {
   double quits = 0;
   double loss_step = 0;       // Had it lost every pairing.
-  double unexcused_step = 0;  // Had nobody quit.
+  
   double by_mean = 0;         // The gradient of the forecast's log likelihood.
   double by_variance = 0;
 };
@@ -59,7 +60,8 @@ class Judge {
       : field_(field),
         lesson_(lesson),
         evidence_(thread_scratch<Evidence>(field.squads.size())),
-        tallies_(thread_scratch<Tally>(field.squads.size())) {
+        tallies_(thread_scratch<Tally>(field.squads.size())),
+ order_(thread_scratch<std::uint32_t>(field.squads.size())) {
     for (std::size_t team = 0; team < evidence_.size(); ++team) start_team(team, showings);
     const std::size_t teams = evidence_.size();
     const bool all_pairs = teams <= panel_size;
@@ -69,6 +71,7 @@ class Judge {
   }
 
   std::span<const Evidence> judge() {
+ sort_by_finish();
     if (evidence_.size() <= panel_size) {
       pair_all();
     } else {
@@ -84,7 +87,7 @@ class Judge {
   void start_team(std::size_t team, std::span<const Showing> showings) {
     const Squad& squad = field_.squads[team];
     Evidence& evidence = evidence_[team];
-    evidence = {};
+    evidence = blank<Evidence>();
     tallies_[team] = {};
     for (std::size_t seat = squad.first; seat < squad.first + squad.size; ++seat) {
       if (field_.seats[seat].quit) tallies_[team].quits += field_.entrants[seat].weight;
@@ -95,12 +98,26 @@ class Judge {
     if (evidence.showing_count > 0) evidence.showing /= evidence.showing_count;
   }
 
+  // Adding pairings up in this order makes tied teams with equal ratings end equal to the bit.
+  void sort_by_finish() {
+    std::iota(order_.begin(), order_.end(), 0);
+    const auto key = [&](std::uint32_t team) {
+      const Squad& squad = field_.squads[team];
+      return std::tuple(rank_of(team), squad.mean, squad.variance, team);
+    };
+    if (order_.size() > 2) {
+      std::ranges::sort(order_, {}, key);
+    } else if (key(1) < key(0)) {
+      std::swap(order_[0], order_[1]);
+    }
+  }
+
+  double rank_of(std::size_t team) const { return field_.teams[team].rank; }
+
   void pair_all() {
-    for (std::size_t first = 0; first < evidence_.size(); ++first) {
-      for (std::size_t second = first + 1; second < evidence_.size(); ++second) {
-        const double own = field_.teams[first].rank;
-        const double other = field_.teams[second].rank;
-        pair(first, second, 0.5 * (1 + int{own < other} - int{own > other}), Credit::both);
+    for (auto better = order_.begin(); better != order_.end(); ++better) {
+      for (auto worse = better + 1; worse != order_.end(); ++worse) {
+        pair(*better, *worse, rank_of(*better) == rank_of(*worse) ? 0.5 : 1, Credit::both);
       }
     }
   }
@@ -108,19 +125,14 @@ class Judge {
   // Each panel member stands for one band of the finishing order, and a team scores the share of
   // that band that it beat, so every place still counts.
   void pair_with_panel() {
-    const std::span<std::uint32_t> order = thread_scratch<std::uint32_t>(evidence_.size());
-    const auto rank_of = [&](std::uint32_t team) { return field_.teams[team].rank; };
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {},
-                      [&](std::uint32_t team) { return std::pair(rank_of(team), team); });
-    const double band = static_cast<double>(order.size()) / panel_size;
-    for (const std::uint32_t team : order) {
-      const auto tied = std::ranges::equal_range(order, rank_of(team), {}, rank_of);
-      const double place = static_cast<double>(tied.begin() - order.begin()) +
+    const double band = static_cast<double>(order_.size()) / panel_size;
+    for (const std::uint32_t team : order_) {
+      const auto tied = std::ranges::equal_range(order_, rank_of(team), {}, [&](std::uint32_t each) { return rank_of(each); });
+      const double place = static_cast<double>(tied.begin() - order_.begin()) +
                            0.5 * static_cast<double>(tied.size());
       for (std::size_t member = 0; member < panel_size; ++member) {
         const double band_end = static_cast<double>(member + 1);
-        const std::uint32_t other = order[static_cast<std::size_t>((band_end - 0.5) * band)];
+        const std::uint32_t other = order_[static_cast<std::size_t>((band_end - 0.5) * band)];
         pair(team, other, std::clamp(band_end - place / band, 0.0, 1.0), Credit::first);
       }
     }
@@ -135,13 +147,17 @@ class Judge {
 
     const Pairing pairing = find_margins(first, second, score);
     const double unexcused_lead = (own.mean - other.mean) * per_deviation;
-    const double excuse = field_.weights[weight::quit_cost] * per_deviation *
-                          (tallies_[first].quits - tallies_[second].quits);
+    const double quits = per_deviation * (tallies_[first].quits - tallies_[second].quits);
+    const double excuse = field_.weights[weight::quit_cost] * quits;
     const double lead = unexcused_lead - excuse;
     const Reading reading = read(pairing, lead);
     const Reading unexcused = excuse == 0 ? reading : read(pairing, unexcused_lead);
     note_margin(pairing.by_score, reading, lesson_.score);
     note_margin(pairing.by_statistics, reading, lesson_.statistics);
+
+    if (quits != 0) {
+      lesson_.gradient.add(weight::quit_cost, -quits * reading.result_step * pairing_weight_ * (credit == Credit::both ? 1 : 0.5));
+    }
 
     const double step_unit = pairing_weight_ * per_deviation;
     const double information = pairing_weight_ * precision * reading.information;
@@ -162,7 +178,7 @@ class Judge {
       evidence.information += information;
       evidence.step_slopes.add(step_slopes, sign);
       evidence.information_slopes.add(variance_slopes, -information);
-      tallies_[team].unexcused_step += sign * step_unit * unexcused.step;
+      evidence.unexcused_step += sign * step_unit * unexcused.step;
       tallies_[team].loss_step += step_unit * loss_step;
     };
     credit_team(first, 1, unexcused.loss_step);
@@ -184,7 +200,7 @@ class Judge {
     const Chances chances(log_odds, field_.mode->draw_odds);
     // With a panel, every pairing is in effect met from both ends.
     const double error =
-        (credit == Credit::both ? 1 : 0.5) * pairing_weight_ * (score - chances.expected_score());
+        (credit == Credit::both ? 1 : 0.5) * pairing_weight_ * chances.surprise(score);
     const double by_variance = -0.5 * error * log_odds * per_deviation * per_deviation;
     const double second_share = credit == Credit::both ? 1 : 0;
     tallies_[first].by_mean += (2 - second_share) * error * slope;
@@ -192,14 +208,14 @@ class Judge {
     tallies_[first].by_variance += by_variance;
     tallies_[second].by_variance += by_variance;
     lesson_.gradient.add(weight::confidence, error * log_odds);
-    const bool drawn = first != second && field_.teams[first].rank == field_.teams[second].rank;
+    const bool drawn = first != second && rank_of(first) == rank_of(second);
     lesson_.draws += static_cast<float>(drawn ? pairing_share_ : 0);
     lesson_.draw_exposure += static_cast<float>(pairing_share_ * chances.per_draw_odds);
   }
 
   Pairing find_margins(std::size_t first, std::size_t second, double score) {
     Pairing pairing{.score = score};
-    if ((score != 0 && score != 1) || field_.teams[first].rank == field_.teams[second].rank) {
+    if ((score != 0 && score != 1) || rank_of(first) == rank_of(second)) {
       return pairing;
     }
     const double sign = 2 * score - 1;
@@ -224,7 +240,7 @@ class Judge {
     const Chances chances(log_odds_per_deviation * lead, field_.mode->draw_odds);
     Reading reading;
     reading.loss_step = -log_odds_per_deviation * chances.expected_score();
-    reading.result_step = log_odds_per_deviation * pairing.score + reading.loss_step;
+    reading.result_step = log_odds_per_deviation * chances.surprise(pairing.score);
     reading.step = reading.result_step;
     reading.information =
         log_odds_per_deviation * log_odds_per_deviation * chances.score_variance();
@@ -272,13 +288,13 @@ class Judge {
       lesson_.sides[team] = squad.side;
       lesson_.side_gradients[team] = static_cast<float>(tally.by_mean * field_.side_scale);
     }
-    evidence.quitter_step = std::min(tally.loss_step, tally.unexcused_step);
+    evidence.quitter_step = std::min(tally.loss_step, evidence.unexcused_step);
     if (evidence_.size() == 2) return;
 
     // A pairing allows for the team's own variance once, but the team is in several.
     const double repeats = 1 - 1 / (opponents_ * pairing_weight_);
     const double damping = 1 / (1 + evidence.information * squad.variance * repeats);
-    for (double* value : {&evidence.step, &evidence.information, &evidence.result_step}) {
+    for (double* value : {&evidence.step, &evidence.information, &evidence.result_step, &evidence.unexcused_step}) {
       *value *= damping;
     }
     evidence.step_slopes.scale(damping);
@@ -289,6 +305,7 @@ class Judge {
   Lesson& lesson_;
   std::span<Evidence> evidence_;
   std::span<Tally> tallies_;
+  std::span<std::uint32_t> order_;
   double opponents_ = 1;
   double pairing_weight_ = 1;  // As evidence about a team.
   double pairing_share_ = 1;   // Of the match.

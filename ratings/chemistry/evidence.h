@@ -16,7 +16,8 @@ struct Evidence {
   double step = 0;
   double information = 0;
   double result_step = 0;    // The part of `step` that the bare result accounts for.
-  double quitter_step = 0;   // That of a loss with no excuse; set only if somebody quit.
+  double unexcused_step = 0;  // Had nobody quit.
+  double quitter_step = 0;  // The worse of that and a plain loss.
   double showing = 0;        // The mean of the team's known showings,
   double showing_count = 0;  // and how many there are.
   SkillSlopes step_slopes;

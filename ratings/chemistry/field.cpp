@@ -23,6 +23,8 @@ constexpr double familiar_matches = 5;
 constexpr std::uint32_t novice_matches = 32;
 // Slopes are a linear guess, not to be trusted for more than this.
 constexpr double hindsight_max = 2;
+// An imported rating may be anything, and the slopes are only floats.
+constexpr double mean_max = 1e3;
 constexpr Range variance_range{1e-6, 1e3};
 
 // log(1 + count), to three digits.
@@ -87,7 +89,7 @@ double aged_variance(const Config& config, const Weights& weights, const PlayerS
 }
 
 Field::Field(const Config& settings, const Knowledge& known, const Block& matches)
-    : config(settings), knowledge(known), weights(known.weights), block(matches) {}
+    : config(settings), knowledge(known), weights(known.weights), block(matches), per_point(1 / settings.sigma) {}
 
 void Field::set_up(const Match& match) {
   teams = block.list->teams_of(match);
@@ -110,7 +112,9 @@ void Field::set_up(const Match& match) {
   double total_weight = 0;
   for (std::size_t team = 0; team < teams.size(); ++team) {
     Squad& squad = squads[team];
-    squad = {.first = teams[team].first_seat - match.first_seat, .size = teams[team].size};
+    squad = blank<Squad>();
+    squad.first = teams[team].first_seat - match.first_seat;
+    squad.size = teams[team].size;
     if (config.has(Term::sides)) squad.side = block.labels[teams[team].side].side;
     if (block.subgroups != nullptr) squad.subgroups = block.subgroups[match.first_team + team];
     for (const Entrant& entrant : entrants_of(squad)) squad.total_weight += entrant.weight;
@@ -136,14 +140,15 @@ void Field::enter(const PlayerState& player, Entrant& entrant) const {
 
   const IdleDrift drift(weights, days);
   const double rested =
-      std::clamp(player.belief.variance / unit, variance_range.min, variance_range.max);
+      std::clamp(player.belief.variance * (per_point * per_point), variance_range.min, variance_range.max);
   entrant.variance = drift.added_to(rested, 1, 1);
   entrant.variance_slopes = memory.variance_slopes;
   entrant.variance_slopes.add(weight::break_drift, 2 * drift.by_break);
   entrant.variance_slopes.add(weight::day_drift, 2 * drift.by_day);
   if (entrant.variance >= 1) entrant.variance_slopes = {};
 
-  entrant.skill = inner_mean(config, player) + memory.unpublished;
+  entrant.published = std::clamp((player.belief.mean - config.mu) * per_point, -mean_max, mean_max);
+  entrant.skill = entrant.published + memory.unpublished;
   entrant.skill_slopes = memory.skill_slopes.unpack();
   entrant.experience = memory.experience;
   const auto gain = [&](weight::Index index, double amount) {
@@ -197,7 +202,7 @@ void Field::pull_towards_company() {
   const std::span<Company> companies = thread_scratch<Company>(squads.size());
   Company everyone;
   for (std::size_t team = 0; team < squads.size(); ++team) {
-    companies[team] = {};
+    companies[team] = blank<Company>();
     for (const Entrant& entrant : entrants_of(squads[team])) companies[team].add(entrant);
     everyone.add(companies[team], 1);
   }
@@ -266,7 +271,7 @@ void Field::add_players(Squad& squad, double mean_weight) const {
   squad.mean_slopes.add(weight::form, 2 * form);
   // An offset grows with its prior variance for as long as the prior still holds it back.
   squad.mean_slopes.add(weight::mode_spread, 2 * mode_evidence);
-  squad.mean_slopes.add(weight::quit_cost, -squad.quit_risk);
+  squad.mean_slopes.add(weight::quit_habit, -squad.quit_risk);
   add_feature(weight::activity, activity);
   add_feature(weight::mode_practice, practice);
   if (squad.total_weight != mean_weight) {
@@ -306,7 +311,6 @@ void Field::add_parties(Squad& squad) const {
 // A subgroup's `extra` is the share of its prior variance that evidence has removed.
 void Field::add_subgroups(Squad& squad) const {
   if (squad.subgroups.masks.empty()) return;
-  const double per_point = 1 / config.sigma;
   struct Sums {
     double evidence = 0;
     double variance = 0;
@@ -316,8 +320,8 @@ void Field::add_subgroups(Squad& squad) const {
   double acquaintance = 0;
   for_each_subgroup(squad, [&](const SubgroupState& state, const SynergyTerm& term) {
     Sums& sums = term.spread == weight::pair_spread ? pairs : lineup;
-    const double doubt = 1 - state.extra;
-    sums.variance += term.weight * term.weight * term.prior_variance * doubt;
+ const double doubt = 1 - state.extra;
+ sums.variance += term.weight * term.weight * term.prior_variance * doubt;
     if (state.matches == 0) return;
     const double synergy = term.weight * state.belief.mean * per_point;
     squad.chemistry += synergy;

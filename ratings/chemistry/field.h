@@ -17,6 +17,7 @@ namespace teamskill::chemistry {
 // A player at the start of the match.
 struct Entrant {
   double weight = 1;  // The match's largest is 1.
+  double published = 0;  // The published mean, on the inner scale.
   double skill = 0;
   double variance = 0;
   double form = 0;
@@ -65,7 +66,7 @@ class Field {
 
   // With the cost of the quits to expect.
   double forecast_mean(const Squad& squad) const {
-    return squad.mean - weights[weight::quit_cost] * squad.quit_risk;
+    return squad.mean - weights[weight::quit_habit] * squad.quit_risk;
   }
 
   // Calls `visit(state, term)` for each of a team's pairs and for its line-up.
@@ -76,6 +77,7 @@ class Field {
   const Knowledge& knowledge;
   const Weights& weights;
   const Block& block;
+  const double per_point;  // Inner units in one published point.
 
   std::span<const Team> teams;
   std::span<const Seat> seats;
@@ -106,9 +108,9 @@ void Field::for_each_subgroup(const Squad& squad, Visit visit) const {
   // A team's pairs together get a variance in proportion to its size, as its players do.
   const double pair_variance = weights[weight::pair_spread] * 2 / (size - 1);
   const std::span<const Entrant> members = entrants_of(squad);
+  const bool all_in_full = squad.total_weight == size;
   for (std::size_t pair = 0; pair < pairs; ++pair) {
-    const double together = members[std::countr_zero(masks[pair])].weight *
-                            members[std::bit_width(masks[pair]) - 1].weight;
+    const double together = all_in_full ? 1 : members[std::countr_zero(masks[pair])].weight * members[std::bit_width(masks[pair]) - 1].weight;
     visit(squad.subgroups.states[pair], SynergyTerm{weight::pair_spread, pair_variance, together});
   }
   if (pairs < masks.size()) {
@@ -121,13 +123,5 @@ void Field::for_each_subgroup(const Squad& squad, Visit visit) const {
 // A published variance after idle time. It never grows past a newcomer's.
 [[nodiscard]] double aged_variance(const Config& config, const Weights& weights,
                                    const PlayerState& player, TimeMs at) noexcept;
-
-// A published mean on the model's inner scale.
-[[nodiscard]] inline double inner_mean(const Config& config, const PlayerState& player) noexcept {
-  // An imported rating may be anything, and the slopes are only floats.
-  constexpr double deviations_max = 1'000;
-  return std::clamp((player.belief.mean - config.mu) / config.sigma, -deviations_max,
-                    deviations_max);
-}
 
 }  // namespace teamskill::chemistry

@@ -112,7 +112,7 @@ void Learner::add(const Lesson& lesson) {
   state_.last_mode = std::max<std::uint32_t>(state_.last_mode, lesson.mode);
   ModeSums& mode = state_.modes[lesson.mode];
   mode.draws.add(lesson);
-  mode.sharpness.add(lesson.gradient.by[weight::confidence]);
+  mode.sharpness.add(lesson.gradient[weight::confidence]);
   mode.raw_margins += lesson.raw_margins;
   mode.log_raw_margins += lesson.log_raw_margins;
   mode.score.add(lesson.score);
@@ -159,8 +159,9 @@ void Learner::publish_weights() {
     state_.knowledge.weights[index] =
         config_.uses(index) ? used_from_fitted(weight_rules[index].unit, fitted[index]) : 0;
   }
+  state_.knowledge.fitted = {};
   for (std::size_t index = 0; index < skill_weight_count; ++index) {
-    state_.knowledge.fitted.by[index] = static_cast<float>(fitted[index]);
+    state_.knowledge.fitted.add(static_cast<weight::Index>(index), fitted[index]);
   }
 }
 

@@ -15,4 +15,12 @@ std::span<Item> thread_scratch(std::size_t count) {
   return {items.data(), count};
 }
 
+// A value-initialised `Item` to copy. Compilers clear a large struct with a string instruction,
+// which takes several times as long; they cannot see that this one is all zero.
+template <typename Item>
+[[gnu::noinline]] const Item& blank() {
+  static constinit Item item{};
+  return item;
+}
+
 }  // namespace teamskill::chemistry

@@ -1,10 +1,9 @@
-// Derivatives with respect to the first few fitted weights. Every operation keeps a fixed order, so
-// the compiler may vectorise it at any width without changing a bit.
+// Derivatives with respect to the first few fitted weights. The arithmetic has one fixed width
+// and order, so it gives the same bits on every processor.
 #pragma once
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -12,44 +11,69 @@
 
 namespace teamskill::chemistry {
 
-inline constexpr std::size_t slope_group = 4;
+// Four floats in one register. The low alignment lets them lie anywhere in a row or a lesson.
+using FloatLanes [[gnu::vector_size(16), gnu::aligned(4)]] = float;
+using WordLanes [[gnu::vector_size(16), gnu::aligned(4)]] = std::uint32_t;
+inline constexpr std::size_t lane_count = 4;
+
+// Calls `visit` with each index below `Count`, unrolled, so that slopes stay in registers.
+template <std::size_t Count, typename Visit>
+[[gnu::always_inline]] inline void for_each_group(Visit visit) {
+#pragma GCC unroll 8
+  for (std::size_t group = 0; group < Count; ++group) visit(group);
+}
 
 template <std::size_t Count>
 struct Slopes {
-  static_assert(Count % slope_group == 0);
+  static constexpr std::size_t group_count = (Count + lane_count - 1) / lane_count;
+
+  struct Group {
+    FloatLanes lanes;
+  };
+
+  float operator[](std::size_t index) const {
+    return groups[index / lane_count].lanes[index % lane_count];
+  }
 
   // Over the weights that both have.
   template <std::size_t OtherCount>
   void add(const Slopes<OtherCount>& other, double factor) {
     const auto narrow = static_cast<float>(factor);
-    const auto source = other.by;  // A copy cannot overlap `by`, so the loop needs no check.
-    for (std::size_t index = 0; index < std::min(Count, OtherCount); ++index) {
-      by[index] += narrow * source[index];
-    }
+    for_each_group<std::min(group_count, Slopes<OtherCount>::group_count)>(
+        [&](std::size_t group) { groups[group].lanes += narrow * other.groups[group].lanes; });
   }
 
-  void add(weight::Index index, double slope) { by[index] += static_cast<float>(slope); }
+  // Writing one lane alone would stall the next read of its whole group.
+  [[gnu::always_inline]] void add(weight::Index index, double slope) {
+    FloatLanes one{};
+    one[index % lane_count] = static_cast<float>(slope);
+    groups[index / lane_count].lanes += one;
+  }
+
+  void add_squares(const Slopes& other) {
+    for_each_group<group_count>([&](std::size_t group) {
+      groups[group].lanes += other.groups[group].lanes * other.groups[group].lanes;
+    });
+  }
 
   void scale(double factor) {
-    for (float& slope : by) slope *= static_cast<float>(factor);
+    const auto narrow = static_cast<float>(factor);
+    for_each_group<group_count>([&](std::size_t group) { groups[group].lanes *= narrow; });
   }
 
   float dot(const Slopes& other) const {
-    std::array<float, slope_group> sums{};
-    for (std::size_t first = 0; first < Count; first += slope_group) {
-      for (std::size_t lane = 0; lane < slope_group; ++lane) {
-        sums[lane] += by[first + lane] * other.by[first + lane];
-      }
-    }
+    FloatLanes sums{};
+    for_each_group<group_count>(
+        [&](std::size_t group) { sums += groups[group].lanes * other.groups[group].lanes; });
     return (sums[0] + sums[2]) + (sums[1] + sums[3]);
   }
 
-  std::array<float, Count> by{};
+  std::array<Group, group_count> groups{};
 };
 
 using VarianceSlopes = Slopes<variance_weight_count>;
 using SkillSlopes = Slopes<skill_weight_count>;
-using AllSlopes = Slopes<(weight_count + slope_group - 1) / slope_group * slope_group>;
+using AllSlopes = Slopes<weight_count>;
 
 // The upper half of each float, which is precision enough to steer by. A word holds slope i below
 // slope i + 8, so that unpacking is a shift and a mask.
@@ -57,28 +81,32 @@ class PackedSkillSlopes {
  public:
   SkillSlopes unpack() const {
     SkillSlopes slopes;
-    for (std::size_t index = 0; index < half; ++index) {
-      slopes.by[index] = std::bit_cast<float>(words_[index] << 16U);
-      slopes.by[index + half] = std::bit_cast<float>(words_[index] & upper_half);
-    }
+    for_each_group<half>([&](std::size_t group) {
+      const WordLanes words = groups_[group].words;
+      slopes.groups[group].lanes = reinterpret_cast<FloatLanes>(words << 16U);
+      slopes.groups[group + half].lanes = reinterpret_cast<FloatLanes>(words & upper_half);
+    });
     return slopes;
   }
 
   void pack(const SkillSlopes& slopes) {
-    for (std::size_t index = 0; index < half; ++index) {
-      words_[index] = (rounded(slopes.by[index]) >> 16U) | rounded(slopes.by[index + half]);
-    }
+    const auto rounded = [&](std::size_t group) {
+      return (reinterpret_cast<WordLanes>(slopes.groups[group].lanes) + 0x8000U) & upper_half;
+    };
+    for_each_group<half>([&](std::size_t group) {
+      groups_[group].words = (rounded(group) >> 16U) | rounded(group + half);
+    });
   }
 
  private:
-  static constexpr std::size_t half = skill_weight_count / 2;
+  static constexpr std::size_t half = SkillSlopes::group_count / 2;
   static constexpr std::uint32_t upper_half = 0xFFFF'0000;
 
-  static std::uint32_t rounded(float slope) {
-    return (std::bit_cast<std::uint32_t>(slope) + 0x8000U) & upper_half;
-  }
+  struct Group {
+    WordLanes words;
+  };
 
-  std::array<std::uint32_t, half> words_{};
+  std::array<Group, half> groups_{};
 };
 
 }  // namespace teamskill::chemistry

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ratings/chemistry/evidence.h"
+#include "ratings/chemistry/scratch.h"
 #include "ratings/chemistry/statistics.h"
 
 namespace teamskill::chemistry {
@@ -43,6 +44,7 @@ class TeamUpdate {
         showings_(evidence.showing_count > 1 ? showings : std::span<const Showing>{}),
         direction_(direction),
         sharing_(1 + shared_information * squad.familiarity * static_cast<double>(squad.size - 1)) {
+    if (evidence.step > evidence.unexcused_step) find_quitters_parties();
     if (showings_.empty()) return;
     const double share = 1 / evidence.showing_count;
     for (std::size_t seat = squad.first; seat < squad.first + squad.size; ++seat) {
@@ -79,7 +81,7 @@ class TeamUpdate {
     Move move = player_move(seat);
     const double skill = entrant.skill + entrant.variance * move.step;
     const double mode_gain = field_.rates_mode ? update_mode(entrant, move, memory) : 0;
-    const double published = inner_mean(config, player);
+    const double published = entrant.published;
     const double gain =
         published_gain(seat, skill - field_.knowledge.anchor - published, mode_gain);
     if (field_.seats[seat].player != anonymous_player) {
@@ -87,7 +89,7 @@ class TeamUpdate {
       lesson.entrants += memory.experience == 0 ? 1 : 0;
     }
     player.belief.mean += config.sigma * gain;
-    memory.unpublished = static_cast<float>(skill - inner_mean(config, player));
+    memory.unpublished = static_cast<float>(skill - (published + gain));
 
     // Slopes that have run away say nothing; this is also false for NaN.
     if (!(move.slopes.dot(move.slopes) < slope_max * slope_max)) move.slopes = {};
@@ -115,10 +117,25 @@ class TeamUpdate {
     SkillSlopes slopes;  // Of the skill after the match.
   };
 
+  // Such players get no excuse, or a party could have one member quit every lost match.
+  bool in_quitters_party(std::size_t seat) const {
+    const std::uint16_t party = field_.seats[seat].party;
+    return party < quitters_parties_.size() && quitters_parties_[party] != 0;
+  }
+
+  void find_quitters_parties() {
+    quitters_parties_ = thread_scratch<std::uint8_t>(squad_.size + 1);
+    std::ranges::fill(quitters_parties_, 0);
+    for (const Seat& seat : field_.seats.subspan(squad_.first, squad_.size)) {
+      if (seat.quit && seat.party != 0 && seat.party <= squad_.size) quitters_parties_[seat.party] = 1;
+    }
+  }
+
   Move player_move(std::size_t seat) const {
     const Entrant& entrant = field_.entrants[seat];
     const double variance = entrant.variance;
-    Move move{.step = entrant.weight * evidence_.step,
+    const double team_step = in_quitters_party(seat) ? std::min(evidence_.step, evidence_.unexcused_step) : evidence_.step;
+    Move move{.step = entrant.weight * team_step,
               .team_information = entrant.weight * entrant.weight * evidence_.information,
               .slopes = entrant.skill_slopes};
     move.slopes.add(evidence_.step_slopes, entrant.weight * variance);
@@ -160,9 +177,10 @@ class TeamUpdate {
                           (quit ? evidence_.quitter_step : evidence_.result_step);
     // The guarantee fades as the mean runs ahead of the skill, so that they cannot part for good.
     constexpr double fade = 16;
-    const double ahead = std::min(direction * gap, 0.0);
+    const double wanted = direction * gap;
+    const double ahead = 0.5 * (wanted - std::abs(wanted));
     const double least = least_move_share * earned / (1 + fade * ahead * ahead);
-    return direction * std::max({direction * gap, least, -direction * mode_gain});
+    return direction * std::max(std::max(wanted, least), -direction * mode_gain);
   }
 
   // Returns the offset's gain.
@@ -205,12 +223,14 @@ class TeamUpdate {
   double direction_;
   double sharing_;
   Peers peers_;
+  std::span<std::uint8_t> quitters_parties_;  // By party; empty unless the team has an excuse.
 };
 
 }  // namespace
 
 Lesson apply_result(const Field& field) {
-  Lesson lesson{.mode = field.mode_number};
+  Lesson lesson = blank<Lesson>();
+  lesson.mode = field.mode_number;
   const std::span<const Showing> showings = read_statistics(field, lesson);
   const std::span<const Evidence> evidence = weigh_result(field, showings, lesson);
   const auto [best, worst] = std::ranges::minmax(field.teams, {}, &Team::rank);

@@ -48,7 +48,7 @@ void WeightFit::reset(const Config& config, Reset which) {
 
 void WeightFit::add_products(const AllSlopes& gradient, double matches) {
   for (std::size_t row = 0; row < weight_count; ++row) {
-    if (gradient.by[row] != 0) new_products_[row].add(gradient, gradient.by[row] * matches);
+    if (gradient[row] != 0) new_products_[row].add(gradient, gradient[row] * matches);
   }
 }
 
@@ -71,9 +71,9 @@ WeightFit::Matrix WeightFit::fisher_information() const {
 
 void WeightFit::refit(const Config& config, double keep) {
   for (std::size_t row = 0; row < weight_count; ++row) {
-    information_[row] = keep * information_[row] + squares_.by[row];
+    information_[row] = keep * information_[row] + squares_[row];
     for (std::size_t column = 0; column <= row; ++column) {
-      products_[row][column] = keep * products_[row][column] + new_products_[row].by[column];
+      products_[row][column] = keep * products_[row][column] + new_products_[row][column];
     }
   }
 
@@ -92,7 +92,7 @@ void WeightFit::refit(const Config& config, double keep) {
       const double spread = rule.spread * config.self_tuning;
       const double prior = 1 / (spread * spread);
       // The prior takes the place of the evidence that is forgotten.
-      slope[index] = gradient_.by[index] - (1 - keep) * prior * (now - start);
+      slope[index] = gradient_[index] - (1 - keep) * prior * (now - start);
       curvature[index][index] += prior;
       reach[index] = {std::clamp(now - step_max * spread, least, most),
                       std::clamp(now + step_max * spread, least, most)};

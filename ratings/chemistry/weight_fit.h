@@ -18,9 +18,7 @@ class WeightFit {
 
   void add(const AllSlopes& gradient) {
     gradient_.add(gradient, 1);
-    for (std::size_t index = 0; index < gradient.by.size(); ++index) {
-      squares_.by[index] += gradient.by[index] * gradient.by[index];
-    }
+    squares_.add_squares(gradient);
   }
 
   // How the gradients vary together costs far more to add up, and a sample tells enough: this one

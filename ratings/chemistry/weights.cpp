@@ -80,8 +80,10 @@ const std::array<WeightRule, weight_count> weight_rules{{
      "Points that one more player is worth"},
     {"averaging", Term::uneven_teams, Unit::plain, 0, {-0.5, 1}, 0.4,
      "Whether uneven teams play as the sum (0) or the mean (1) of their players"},
-    {"quit_cost", Term::quitting, Unit::points, 10, {0, 40}, 1,
-     "Points that a team loses when a player quits"},
+    {"quit_cost", Term::quitting, Unit::points, 10, {0, 20}, 1,
+     "Points that a team is excused when a player quits"},
+    {"quit_habit", Term::quitting, Unit::points, 0, {-40, 40}, 1,
+     "Points that a team is forecast to lose for a player who always quits"},
     {"confidence", Term::always, Unit::plain, 0, {-2, 1.5}, 0.2,
      "Logarithm of the factor on a forecast's log odds"},
 }};

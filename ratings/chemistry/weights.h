@@ -43,6 +43,7 @@ enum Index : std::uint8_t {
   head_count,
   averaging,
   quit_cost,
+  quit_habit,
   confidence,
 };
 }  // namespace weight

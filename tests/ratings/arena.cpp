@@ -207,7 +207,7 @@ Game random_game(std::mt19937& random, int first) {
 }
 
 std::vector<std::string> model_names() {
-  std::vector<std::string> names = {};
+  std::vector<std::string> names = {"chemistry"};
   for (const std::string& learner : learner_names) {
     for (const char* variant : {"", ":k3", ":allk", ":allk-ev", ":allk-ls"}) {
       names.push_back(learner + variant);
