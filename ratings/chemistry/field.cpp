@@ -18,6 +18,8 @@ constexpr double activity_days = 60;
 constexpr double activity_fade_per_match = 0.02;
 constexpr double long_break_days = 40;
 constexpr double improvement_matches = 6;
+// Practice alone must not raise a rating for ever, or two friends could farm it.
+constexpr double plateau_matches = 150;
 constexpr double familiar_matches = 5;
 // After this many matches a player's company says nothing that their results have not.
 constexpr std::uint32_t novice_matches = 32;
@@ -158,7 +160,7 @@ void Field::enter(const PlayerState& player, Entrant& entrant) const {
   if (memory.experience > 0) {
     const double hindsight = entrant.skill_slopes.dot(knowledge.fitted) - memory.slopes_by_weights;
     entrant.skill += std::clamp(hindsight, -hindsight_max, hindsight_max);
-    gain(weight::experience, 1 / (improvement_matches + memory.experience));
+    gain(weight::experience, plateau_matches / ((improvement_matches + memory.experience) * (plateau_matches + memory.experience)));
     gain(weight::time_away, days / (days + long_break_days));
     gain(weight::rebound, -memory.form);
   } else if (player.belief.mean == config.mu && player.belief.variance == unit) {

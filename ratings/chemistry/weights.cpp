@@ -32,9 +32,9 @@ constexpr std::array<TermRule, static_cast<std::size_t>(Term::always)> term_rule
 
 // clang-format off
 const std::array<WeightRule, weight_count> weight_rules{{
-    {"beta", Term::always, Unit::deviation, 10, {1, 50}, 0.55,
+    {"beta", Term::always, Unit::deviation, 10, {1, 33}, 0.55,
      "Luck in one player's performance, in points"},
-    {"tau", Term::drift, Unit::deviation, 0.3, {0.05, 3}, 0.5,
+    {"tau", Term::drift, Unit::deviation, 0.3, {0.1, 3}, 0.5,
      "Change of skill from one match to the next, in points"},
     {"break_drift", Term::drift, Unit::deviation, 0.35, {0.02, 4}, 0.6,
      "Change of skill over an idle day, in points; its variance grows as the root of the days"},
@@ -84,7 +84,7 @@ const std::array<WeightRule, weight_count> weight_rules{{
      "Points that a team is excused when a player quits"},
     {"quit_habit", Term::quitting, Unit::points, 0, {-40, 40}, 1,
      "Points that a team is forecast to lose for a player who always quits"},
-    {"confidence", Term::always, Unit::plain, 0, {-2, 1.5}, 0.2,
+    {"confidence", Term::always, Unit::plain, 0, {-0.7, 1}, 0.2,
      "Logarithm of the factor on a forecast's log odds"},
 }};
 // clang-format on
