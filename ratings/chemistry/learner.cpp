@@ -159,6 +159,12 @@ void Learner::publish_weights() {
     state_.knowledge.weights[index] =
         config_.uses(index) ? used_from_fitted(weight_rules[index].unit, fitted[index]) : 0;
   }
+  // However steady skills have been, a player who does change must be followed.
+  constexpr double least_drift_by_noise = 1e-4;
+  Weights& weights = state_.knowledge.weights;
+  if (config_.uses(weight::match_drift) && config_.self_tuning > 0) {
+    weights[weight::match_drift] = std::max(weights[weight::match_drift], least_drift_by_noise * weights[weight::noise]);
+  }
   state_.knowledge.fitted = {};
   for (std::size_t index = 0; index < skill_weight_count; ++index) {
     state_.knowledge.fitted.add(static_cast<weight::Index>(index), fitted[index]);

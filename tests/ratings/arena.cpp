@@ -160,7 +160,8 @@ void Arena::play_duels(int count, const std::function<bool()>& first_wins) {
     model_->rate(block);
     model_->learn(lesson);
     for (PlayerState* each : players) ++each->matches;
-    if (match % 1024 == 0) model_->end_epoch();
+    // Epochs are short at first, as the engine's are.
+    if (match % (match < 1024 ? 32 : 1024) == 0) model_->end_epoch();
   }
 }
 
