@@ -39,8 +39,9 @@ class TuneCommand final : public Command {
 
   Status prepare() override {
     if (!(warmup_ >= 0 && holdout_ > 0 && warmup_ + holdout_ < 1)) {
-      return Error{"--warmup and --holdout are shares of the history that must leave some to fit "
-                   "to, and --holdout must be above 0"};
+      return Error{
+          "--warmup and --holdout are shares of the history that must leave some to fit "
+          "to, and --holdout must be above 0"};
     }
     if (steps_ < 2 || steps_ > steps_max) {
       return Error{fmt::format("--steps must be from 2 to {}", steps_max)};
@@ -97,14 +98,17 @@ class TuneCommand final : public Command {
 
   Result<TuneOutcome> tune(const MatchList& list, Workers& workers) const {
     const std::size_t matches = list.matches.size();
-    const auto place_of = [&](double share) { return Protocol{.warmup = share}.first_scored(matches); };
+    const auto place_of = [&](double share) {
+      return Protocol{.warmup = share}.first_scored(matches);
+    };
     TuneOutcome outcome{.parameters = parameters_,
                         .start = pool_config_.models.front(),
                         .fitted_on = {place_of(warmup_), place_of(1 - holdout_)},
                         .held_out = {place_of(1 - holdout_), matches}};
     if (std::min(outcome.fitted_on.size(), outcome.held_out.size()) < part_matches_min) {
-      return Error{fmt::format("{} matches are too few: tuning needs {} to fit to and {} to hold out",
-                               matches, part_matches_min, part_matches_min)};
+      return Error{
+          fmt::format("{} matches are too few: tuning needs {} to fit to and {} to hold out",
+                      matches, part_matches_min, part_matches_min)};
     }
 
     const Trials trials(list, pool_config_.subgroups);

@@ -68,7 +68,8 @@ std::string outcome_table(const TuneOutcome& outcome) {
     fmt::format_to(out, "{:<20}{:>10.4f}{:>10.4f}{:>+10.4f}\n", figure.name, figure.before,
                    figure.after, figure.after - figure.before);
   }
-  if (!outcome.gained()) text += "\nThe fit gained nothing there, so the file keeps the values from before.\n";
+  if (!outcome.gained())
+    text += "\nThe fit gained nothing there, so the file keeps the values from before.\n";
   return text;
 }
 

@@ -36,7 +36,8 @@ class Axis {
   void set(double position, ModelSpec& spec) const {
     const double value = origin_ + position * length_;
     // Rounded for the reader's sake before it is tried, so that the file holds what was measured.
-    const double rounded = std::stod(fmt::format("{:.4g}", logarithmic_ ? math::exp(value) : value));
+    const double rounded =
+        std::stod(fmt::format("{:.4g}", logarithmic_ ? math::exp(value) : value));
     spec.settings[parameter_.key] = fmt::to_string(inside(rounded));
   }
 

@@ -61,8 +61,9 @@ class ChemistryModel final : public Model {
                    std::vector<ModeSkill>& out) const override {
     const Belief overall = aged(player, at);
     const double sigma = config().sigma;
-    const double prior = sigma * sigma * learner_.knowledge().weights[weight::mode_spread];
-    for (const ModeSlot& slot : player.extra<PlayerMemory>().modes) {
+    const auto& memory = player.extra<PlayerMemory>();
+    const double prior = sigma * sigma * memory.mode_variance.get();
+    for (const ModeSlot& slot : memory.modes) {
       if (slot.mode() == 0) break;
       const Belief belief{overall.mean + sigma * slot.offset(),
                           overall.variance + prior * slot.doubt()};

@@ -25,9 +25,9 @@ constexpr double margin_deviations_max = 3.5;
 // What is added up for a team besides its evidence.
 struct Tally {
   double quits = 0;
-  double loss_step = 0;       // Had it lost every pairing.
-  
-  double by_mean = 0;         // The gradient of the forecast's log likelihood.
+  double loss_step = 0;  // Had it lost every pairing.
+
+  double by_mean = 0;  // The gradient of the forecast's log likelihood.
   double by_variance = 0;
 };
 
@@ -61,7 +61,7 @@ class Judge {
         lesson_(lesson),
         evidence_(thread_scratch<Evidence>(field.squads.size())),
         tallies_(thread_scratch<Tally>(field.squads.size())),
- order_(thread_scratch<std::uint32_t>(field.squads.size())) {
+        order_(thread_scratch<std::uint32_t>(field.squads.size())) {
     for (std::size_t team = 0; team < evidence_.size(); ++team) start_team(team, showings);
     const std::size_t teams = evidence_.size();
     const bool all_pairs = teams <= panel_size;
@@ -71,7 +71,7 @@ class Judge {
   }
 
   std::span<const Evidence> judge() {
- sort_by_finish();
+    sort_by_finish();
     if (evidence_.size() <= panel_size) {
       pair_all();
     } else {
@@ -127,7 +127,8 @@ class Judge {
   void pair_with_panel() {
     const double band = static_cast<double>(order_.size()) / panel_size;
     for (const std::uint32_t team : order_) {
-      const auto tied = std::ranges::equal_range(order_, rank_of(team), {}, [&](std::uint32_t each) { return rank_of(each); });
+      const auto tied = std::ranges::equal_range(order_, rank_of(team), {},
+                                                 [&](std::uint32_t each) { return rank_of(each); });
       const double place = static_cast<double>(tied.begin() - order_.begin()) +
                            0.5 * static_cast<double>(tied.size());
       for (std::size_t member = 0; member < panel_size; ++member) {
@@ -156,7 +157,8 @@ class Judge {
     note_margin(pairing.by_statistics, reading, lesson_.statistics);
 
     if (quits != 0) {
-      lesson_.gradient.add(weight::quit_cost, -quits * reading.result_step * pairing_weight_ * (credit == Credit::both ? 1 : 0.5));
+      lesson_.gradient.add(weight::quit_cost, -quits * reading.result_step * pairing_weight_ *
+                                                  (credit == Credit::both ? 1 : 0.5));
     }
 
     const double step_unit = pairing_weight_ * per_deviation;
@@ -174,7 +176,7 @@ class Judge {
     const auto credit_team = [&](std::size_t team, double sign, double loss_step) {
       Evidence& evidence = evidence_[team];
       evidence.step += sign * step_unit * reading.step;
-      evidence.result_step += sign * step_unit * reading.result_step;
+      evidence.result_step += sign * step_unit * unexcused.result_step;
       evidence.information += information;
       evidence.step_slopes.add(step_slopes, sign);
       evidence.information_slopes.add(variance_slopes, -information);
@@ -294,7 +296,8 @@ class Judge {
     // A pairing allows for the team's own variance once, but the team is in several.
     const double repeats = 1 - 1 / (opponents_ * pairing_weight_);
     const double damping = 1 / (1 + evidence.information * squad.variance * repeats);
-    for (double* value : {&evidence.step, &evidence.information, &evidence.result_step, &evidence.unexcused_step}) {
+    for (double* value :
+         {&evidence.step, &evidence.information, &evidence.result_step, &evidence.unexcused_step}) {
       *value *= damping;
     }
     evidence.step_slopes.scale(damping);

@@ -15,11 +15,11 @@ namespace teamskill::chemistry {
 struct Evidence {
   double step = 0;
   double information = 0;
-  double result_step = 0;    // The part of `step` that the bare result accounts for.
+  double result_step = 0;     // That of the bare result, with no margin and no excuse.
   double unexcused_step = 0;  // Had nobody quit.
-  double quitter_step = 0;  // The worse of that and a plain loss.
-  double showing = 0;        // The mean of the team's known showings,
-  double showing_count = 0;  // and how many there are.
+  double quitter_step = 0;    // The worse of that and a plain loss.
+  double showing = 0;         // The mean of the team's known showings,
+  double showing_count = 0;   // and how many there are.
   SkillSlopes step_slopes;
   VarianceSlopes information_slopes;
 };

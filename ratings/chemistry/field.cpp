@@ -91,7 +91,11 @@ double aged_variance(const Config& config, const Weights& weights, const PlayerS
 }
 
 Field::Field(const Config& settings, const Knowledge& known, const Block& matches)
-    : config(settings), knowledge(known), weights(known.weights), block(matches), per_point(1 / settings.sigma) {}
+    : config(settings),
+      knowledge(known),
+      weights(known.weights),
+      block(matches),
+      per_point(1 / settings.sigma) {}
 
 void Field::set_up(const Match& match) {
   teams = block.list->teams_of(match);
@@ -141,8 +145,8 @@ void Field::enter(const PlayerState& player, Entrant& entrant) const {
   const double unit = config.sigma * config.sigma;
 
   const IdleDrift drift(weights, days);
-  const double rested =
-      std::clamp(player.belief.variance * (per_point * per_point), variance_range.min, variance_range.max);
+  const double rested = std::clamp(player.belief.variance * (per_point * per_point),
+                                   variance_range.min, variance_range.max);
   entrant.variance = drift.added_to(rested, 1, 1);
   entrant.variance_slopes = memory.variance_slopes;
   entrant.variance_slopes.add(weight::break_drift, 2 * drift.by_break);
@@ -160,7 +164,8 @@ void Field::enter(const PlayerState& player, Entrant& entrant) const {
   if (memory.experience > 0) {
     const double hindsight = entrant.skill_slopes.dot(knowledge.fitted) - memory.slopes_by_weights;
     entrant.skill += std::clamp(hindsight, -hindsight_max, hindsight_max);
-    gain(weight::experience, plateau_matches / ((improvement_matches + memory.experience) * (plateau_matches + memory.experience)));
+    gain(weight::experience, plateau_matches / ((improvement_matches + memory.experience) *
+                                                (plateau_matches + memory.experience)));
     gain(weight::time_away, days / (days + long_break_days));
     gain(weight::rebound, -memory.form);
   } else if (player.belief.mean == config.mu && player.belief.variance == unit) {
@@ -255,7 +260,7 @@ void Field::add_players(Squad& squad, double mean_weight) const {
     squared_weight += part * part;
     form += part * entrant.form;
     activity += part * log_count(static_cast<std::uint32_t>(entrant.recent_matches + 0.5));
-    squad.quit_risk += part * players[seat]->extra<PlayerMemory>().quit_rate;
+    squad.quit_risk += part * players[seat]->extra<PlayerMemory>().quit_rate.get();
     if (rates_mode) {
       skill += part * entrant.mode.offset();
       mode_evidence += part * entrant.mode.offset() * entrant.mode.doubt();
@@ -322,8 +327,8 @@ void Field::add_subgroups(Squad& squad) const {
   double acquaintance = 0;
   for_each_subgroup(squad, [&](const SubgroupState& state, const SynergyTerm& term) {
     Sums& sums = term.spread == weight::pair_spread ? pairs : lineup;
- const double doubt = 1 - state.extra;
- sums.variance += term.weight * term.weight * term.prior_variance * doubt;
+    const double doubt = 1 - state.extra;
+    sums.variance += term.weight * term.weight * term.prior_variance * doubt;
     if (state.matches == 0) return;
     const double synergy = term.weight * state.belief.mean * per_point;
     squad.chemistry += synergy;

@@ -16,7 +16,7 @@ namespace teamskill::chemistry {
 
 // A player at the start of the match.
 struct Entrant {
-  double weight = 1;  // The match's largest is 1.
+  double weight = 1;     // The match's largest is 1.
   double published = 0;  // The published mean, on the inner scale.
   double skill = 0;
   double variance = 0;
@@ -110,7 +110,9 @@ void Field::for_each_subgroup(const Squad& squad, Visit visit) const {
   const std::span<const Entrant> members = entrants_of(squad);
   const bool all_in_full = squad.total_weight == size;
   for (std::size_t pair = 0; pair < pairs; ++pair) {
-    const double together = all_in_full ? 1 : members[std::countr_zero(masks[pair])].weight * members[std::bit_width(masks[pair]) - 1].weight;
+    const double together = all_in_full ? 1
+                                        : members[std::countr_zero(masks[pair])].weight *
+                                              members[std::bit_width(masks[pair]) - 1].weight;
     visit(squad.subgroups.states[pair], SynergyTerm{weight::pair_spread, pair_variance, together});
   }
   if (pairs < masks.size()) {

@@ -26,7 +26,9 @@ struct Chances {
 
   double expected_score() const { return win + 0.5 * draw; }
   // The score less the expected one, written so that a draw between equals gives exactly 0.
-  double surprise(double score) const { return score * loss - (1 - score) * win + (score - 0.5) * draw; }
+  double surprise(double score) const {
+    return score * loss - (1 - score) * win + (score - 0.5) * draw;
+  }
   double score_variance() const { return win * loss + 0.25 * draw * (win + loss); }
 
   double win;

@@ -163,7 +163,8 @@ void Learner::publish_weights() {
   constexpr double least_drift_by_noise = 1e-4;
   Weights& weights = state_.knowledge.weights;
   if (config_.uses(weight::match_drift) && config_.self_tuning > 0) {
-    weights[weight::match_drift] = std::max(weights[weight::match_drift], least_drift_by_noise * weights[weight::noise]);
+    weights[weight::match_drift] =
+        std::max(weights[weight::match_drift], least_drift_by_noise * weights[weight::noise]);
   }
   state_.knowledge.fitted = {};
   for (std::size_t index = 0; index < skill_weight_count; ++index) {

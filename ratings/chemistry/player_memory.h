@@ -11,6 +11,17 @@
 
 namespace teamskill::chemistry {
 
+// A number from 0 to 65535 / `Steps`, rounded down.
+template <int Steps>
+class Fixed {
+ public:
+  double get() const { return steps_ * (1.0 / Steps); }
+  void set(double value) { steps_ = static_cast<std::uint16_t>(std::min(value * Steps, 65535.0)); }
+
+ private:
+  std::uint16_t steps_ = 0;
+};
+
 // How a player's skill in one mode differs from their overall skill. In fixed point, to fit more.
 class ModeSlot {
  public:
@@ -18,7 +29,7 @@ class ModeSlot {
   std::uint32_t matches() const { return mode_and_matches_ >> 8U; }
   double offset() const { return offset_ * offset_unit; }
   // The share of the prior variance that is left.
-  double doubt() const { return 1 - known_ * known_unit; }
+  double doubt() const { return 1 - known_.get(); }
 
   // The slot after one more match in `played`.
   ModeSlot after(LabelNumber played, double new_offset, double new_doubt) const {
@@ -26,18 +37,17 @@ class ModeSlot {
     ModeSlot slot;
     slot.mode_and_matches_ = (std::min(matches() + 1, matches_max) << 8U) | played;
     slot.offset_ = static_cast<std::int16_t>(steps + (steps < 0 ? -0.5 : 0.5));
-    slot.known_ = static_cast<std::uint16_t>((1 - new_doubt) / known_unit);
+    slot.known_.set(1 - new_doubt);
     return slot;
   }
 
  private:
   static constexpr std::uint32_t matches_max = 0xFF'FFFF;
   static constexpr double offset_unit = 1.0 / 8192;
-  static constexpr double known_unit = 1.0 / 65535;
 
   std::uint32_t mode_and_matches_ = 0;
   std::int16_t offset_ = 0;
-  std::uint16_t known_ = 0;
+  Fixed<65535> known_;
 };
 
 // A player who takes up one more mode loses the one they played longest ago.
@@ -58,7 +68,10 @@ struct PlayerMemory {
   float slopes_by_weights = 0;
   float form = 0;
   float recent_matches = 0;
-  float quit_rate = 0;
+  Fixed<65535> quit_rate;
+  // The prior variance of a mode's offset as of the last match, so that a row prints the same at
+  // any time.
+  Fixed<16384> mode_variance;
   std::uint32_t experience = 0;  // Matches, counting some for an imported rating.
   VarianceSlopes variance_slopes;
   PackedSkillSlopes skill_slopes;

@@ -100,11 +100,9 @@ class TeamUpdate {
     memory.form = static_cast<float>(entrant.form + weights_[weight::form] * move.step);
     memory.recent_matches = static_cast<float>(entrant.recent_matches + 1);
     memory.experience = std::max(entrant.experience, entrant.experience + 1);
-    if (quit || memory.quit_rate > 0) {
-      constexpr double forgiven_rate = 1e-4;
+    if (const double rate = memory.quit_rate.get(); quit || rate > 0) {
       const double span = std::min(quit_memory.min + memory.experience, quit_memory.max);
-      const double rate = memory.quit_rate + ((quit ? 1.0 : 0.0) - memory.quit_rate) / span;
-      memory.quit_rate = rate < forgiven_rate ? 0 : static_cast<float>(rate);
+      memory.quit_rate.set(rate + ((quit ? 1 : 0) - rate) / span);
     }
   }
 
@@ -127,14 +125,17 @@ class TeamUpdate {
     quitters_parties_ = thread_scratch<std::uint8_t>(squad_.size + 1);
     std::ranges::fill(quitters_parties_, 0);
     for (const Seat& seat : field_.seats.subspan(squad_.first, squad_.size)) {
-      if (seat.quit && seat.party != 0 && seat.party <= squad_.size) quitters_parties_[seat.party] = 1;
+      if (seat.quit && seat.party != 0 && seat.party <= squad_.size)
+        quitters_parties_[seat.party] = 1;
     }
   }
 
   Move player_move(std::size_t seat) const {
     const Entrant& entrant = field_.entrants[seat];
     const double variance = entrant.variance;
-    const double team_step = in_quitters_party(seat) ? std::min(evidence_.step, evidence_.unexcused_step) : evidence_.step;
+    const double team_step = in_quitters_party(seat)
+                                 ? std::min(evidence_.step, evidence_.unexcused_step)
+                                 : evidence_.step;
     Move move{.step = entrant.weight * team_step,
               .team_information = entrant.weight * entrant.weight * evidence_.information,
               .slopes = entrant.skill_slopes};
@@ -187,6 +188,7 @@ class TeamUpdate {
   double update_mode(const Entrant& entrant, const Move& move, PlayerMemory& memory) const {
     const double prior = weights_[weight::mode_spread];
     const ModeSlot& before = entrant.mode;
+    memory.mode_variance.set(prior);
     for (std::size_t slot = entrant.slot; slot > 0; --slot) {
       memory.modes[slot] = memory.modes[slot - 1];
     }

@@ -298,7 +298,8 @@ TEST_P(EverySoloModel, AMillionCoinFlipsLeaveRatingsNearTheStart) {
     return random() % 2 == 0;
   });
   EXPECT_NEAR(arena.rating(0).mu, start.mu, 0.15 * start.mu);
-  EXPECT_LE(arena.rating(0).sigma, start.sigma / 3);
+  // Chemistry learns that these results are all luck, and so stays less sure.
+  EXPECT_LE(arena.rating(0).sigma, start.sigma * (GetParam() == "chemistry" ? 0.6 : 1.0 / 3));
 }
 
 std::vector<std::string> plain_model_names() {

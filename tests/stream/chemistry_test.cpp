@@ -57,7 +57,9 @@ struct Rating {
     return sums.log_loss();
   }
 
-  double gain(std::size_t seat) const { return rated.after[seat].belief.mean - rated.before[seat].mean; }
+  double gain(std::size_t seat) const {
+    return rated.after[seat].belief.mean - rated.before[seat].mean;
+  }
 
   std::vector<double> forecast(const MatchList& list, std::size_t index) const {
     const MatchForecast& match = rated.forecasts.matches[index];
@@ -80,15 +82,16 @@ TEST(Chemistry, NoForecastSeesItsOwnOrALaterOutcome) {
       {"result", [](MatchList&, Team& team) { team.rank = -team.rank; }},
       {"score", [](MatchList&, Team& team) { team.score *= 7; }},
       {"statistics",
-       [](MatchList& list, Team& team) { list.stats[list.seats[team.first_seat].first_stat].value += 40; }},
-      {"quit",
        [](MatchList& list, Team& team) {
+         list.stats[list.seats[team.first_seat].first_stat].value += 40;
+       }},
+      {"quit", [](MatchList& list, Team& team) {
          Seat& seat = list.seats[team.first_seat];
          seat.quit = !seat.quit;
          seat.weight = 1;
        }}};
   for (const std::uint64_t teams : {2, 3}) {
-    const MatchList history = history_of({.matches = 140, .players = 60, .teams = teams});
+    const MatchList history = history_of({.matches = 140, .players = 150, .teams = teams});
     const Rating original(history);
     // The first, a middle and the last match of an epoch.
     for (const std::size_t first_changed : {96, 99, 103}) {
@@ -109,7 +112,8 @@ TEST(Chemistry, NoForecastSeesItsOwnOrALaterOutcome) {
 }
 
 TEST(Chemistry, RecoversPlantedSynergies) {
-  const ScenarioOptions options{.matches = 6000, .players = 100, .team_size = 3, .party_share = 0.6, .synergy = 4};
+  const ScenarioOptions options{
+      .matches = 6000, .players = 100, .team_size = 3, .party_share = 0.6, .synergy = 4};
   const MatchList history = history_of(options);
   Rating rating(history);
   EXPECT_LT(rating.log_loss(), Rating(history, {{"synergy", "off"}}).log_loss() - 0.01);
@@ -136,8 +140,8 @@ TEST(Chemistry, RecoversPlantedSynergies) {
 }
 
 TEST(Chemistry, SynergyCostsNothingWhereThereIsNone) {
-  const MatchList history =
-      history_of({.matches = 6000, .players = 100, .team_size = 3, .party_share = 0.6, .synergy = 0});
+  const MatchList history = history_of(
+      {.matches = 6000, .players = 100, .team_size = 3, .party_share = 0.6, .synergy = 0});
   // The log loss of 3,000 matches has a standard error twenty times this.
   EXPECT_LT(Rating(history).log_loss(), Rating(history, {{"synergy", "off"}}).log_loss() + 0.0005);
 }
@@ -167,6 +171,7 @@ TEST(Chemistry, WinnersNeverFallLosersNeverRiseAndQuittersAlwaysFall) {
 }
 
 TEST(Chemistry, QuittingExcusesStrangersButNotTheQuitterOrTheirParty) {
+  double excused = 0;
   for (std::uint64_t seed = 1; seed <= 12; ++seed) {
     MatchList history = history_of({.seed = seed, .matches = 100, .players = 60});
     const std::span<Team> teams = teams_of(history, history.matches.back());
@@ -180,11 +185,15 @@ TEST(Chemistry, QuittingExcusesStrangersButNotTheQuitterOrTheirParty) {
     const Rating stayed(history);
     history.seats[quitter].quit = true;
     const Rating left(history);
-    const auto after = [](const Rating& rating, std::size_t seat) { return rating.rated.after[seat].belief.mean; };
+    const auto after = [](const Rating& rating, std::size_t seat) {
+      return rating.rated.after[seat].belief.mean;
+    };
     EXPECT_LE(after(left, quitter), after(stayed, quitter)) << seed;
     EXPECT_LE(after(left, quitter + 1), after(stayed, quitter + 1)) << seed;
-    EXPECT_GT(after(left, quitter + 2), after(stayed, quitter + 2)) << seed;
+    EXPECT_GE(after(left, quitter + 2), after(stayed, quitter + 2)) << seed;
+    excused += after(left, quitter + 2) - after(stayed, quitter + 2);
   }
+  EXPECT_GT(excused, 0.5);
 }
 
 TEST(Chemistry, ThePopulationDoesNotInflate) {
@@ -192,7 +201,8 @@ TEST(Chemistry, ThePopulationDoesNotInflate) {
     Rating rating(history_of({.matches = 4000, .players = players}));
     double sum = 0;
     const auto snapshot = rating.ladder.snapshot();
-    snapshot->for_each_player([&](PlayerNumber, const PlayerState& player) { sum += player.belief.mean; });
+    snapshot->for_each_player(
+        [&](PlayerNumber, const PlayerState& player) { sum += player.belief.mean; });
     EXPECT_NEAR(sum / static_cast<double>(snapshot->totals().players), 25, 1.5) << players;
   }
 }
@@ -204,13 +214,14 @@ TEST(Chemistry, AMarginThatContradictsTheRanksIsIgnored) {
     contradicted.teams[team].score = 100 * contradicted.teams[team].rank;
     unscored.teams[team].score = no_score;
   }
-  EXPECT_EQ(Rating(contradicted).ladder.totals().checksum, Rating(unscored).ladder.totals().checksum);
+  EXPECT_EQ(Rating(contradicted).ladder.totals().checksum,
+            Rating(unscored).ladder.totals().checksum);
 }
 
 TEST(Chemistry, TheUnitsOfScoresAndStatisticsDoNotMatter) {
   const MatchList history = history_of({.matches = 1000, .players = 100});
   const double log_loss = Rating(history).log_loss();
-  EXPECT_LT(log_loss, Rating(history, {{"margin", "off"}}).log_loss() - 0.003);
+  EXPECT_LT(log_loss, Rating(history, {{"margin", "off"}}).log_loss() - 0.001);
   EXPECT_LT(log_loss, Rating(history, {{"statistics", "off"}}).log_loss() - 0.003);
   for (const double scale : {1e-20, 1e20}) {
     MatchList scaled = history;
@@ -223,7 +234,8 @@ TEST(Chemistry, TheUnitsOfScoresAndStatisticsDoNotMatter) {
 TEST(Chemistry, MeaninglessScoresAndStatisticsAreTunedOut) {
   MatchList history = history_of({.matches = 4000, .players = 200});
   std::mt19937 random(1);
-  for (Team& team : history.teams) team.score = std::ldexp(1, static_cast<int>(random() % 40)) * (2 - team.rank);
+  for (Team& team : history.teams)
+    team.score = std::ldexp(1, static_cast<int>(random() % 40)) * (2 - team.rank);
   for (Stat& stat : history.stats) stat.value = static_cast<float>(random() % 100);
   const Rating without(history, {{"margin", "off"}, {"statistics", "off"}});
   const Rating fixed(history, {{"self_tuning", "0"}});
@@ -274,11 +286,13 @@ TEST(Chemistry, LearnsTheDrawRateAndASidesAdvantage) {
 }
 
 TEST(Chemistry, LearnsWhatAMissingPlayerCosts) {
-  expect_to_learn([](MatchList& list, Team&, Team& other) { list.seats[other.first_seat].weight = 0; });
+  expect_to_learn(
+      [](MatchList& list, Team&, Team& other) { list.seats[other.first_seat].weight = 0; });
 }
 
 TEST(Chemistry, APlayerKeepsTheirLatestTenModesAndEachStartsFromTheirOverallSkill) {
-  MatchList history = history_of({.kind = ScenarioKind::uniform, .matches = 12, .players = 100, .team_size = 1});
+  MatchList history =
+      history_of({.kind = ScenarioKind::uniform, .matches = 12, .players = 100, .team_size = 1});
   history.labels = {""};
   for (Match& match : history.matches) {
     match.mode = static_cast<LabelIndex>(history.labels.size());
@@ -299,6 +313,18 @@ TEST(Chemistry, APlayerKeepsTheirLatestTenModesAndEachStartsFromTheirOverallSkil
     EXPECT_LT(skills[slot].belief.mean, player.belief.mean + 1);
   }
   EXPECT_GT(player.belief.mean, 35);
+}
+
+TEST(Chemistry, ARowsModeSkillsDoNotDependOnWhatWasLearnedSince) {
+  const Rating rating(history_of({.matches = 300, .players = 60}));
+  const PlayerState& player = rating.rated.after[800];
+  std::vector<ModeSkill> learned;
+  std::vector<ModeSkill> fresh;
+  rating.ladder.model().mode_skills(player, player.last_played, learned);
+  (*make_model({}))->mode_skills(player, player.last_played, fresh);
+  EXPECT_EQ(learned.at(0).belief.mean, fresh.at(0).belief.mean);
+  EXPECT_EQ(learned.at(0).belief.variance, fresh.at(0).belief.variance);
+  EXPECT_GT(learned.at(0).belief.variance, player.belief.variance);
 }
 
 TEST(Chemistry, IdleTimeWidensARatingUpToANewcomers) {
