@@ -232,7 +232,7 @@ def test_a_seasons_table_stays_and_an_erased_player_leaves_every_answer(api):
     )
     closing = [(p["player"], p["mu"]) for p in api.get("leaderboard")["players"]]
     api.post("admin/season", {"name": "2026/spring"})
-    api.send([match(["c"], ["b"])])
+    api.send([match(["c"], ["secret"], id="later")])
     assert [season["name"] for season in api.get("seasons")["seasons"]] == ["2026/spring"]
     assert [(p["player"], p["mu"]) for p in api.get("seasons/2026%2Fspring")["players"]] == closing
     api.get("seasons/autumn", status=404)
@@ -241,7 +241,7 @@ def test_a_seasons_table_stays_and_an_erased_player_leaves_every_answer(api):
         "leaderboard",
         "subgroups",
         "players/b/partners",
-        "matches/m1",
+        "matches/later",
         "seasons/2026%2Fspring",
     ]
     assert all("secret" in json.dumps(api.get(path)) for path in paths)
