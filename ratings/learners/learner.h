@@ -47,14 +47,16 @@ inline constexpr double presence_min = 1e-60;
 //   math::Performance performance(const TeamSum&) const;  // Without the rank.
 //   void correct(const math::Contests&, std::span<math::Correction>) const;
 //   void update(Member&, double weight, math::Correction) const;
+//
+// It may also have:
+//
+//   void use_paper_preset(const ModelSpec&);  // Called before the settings are applied.
+//   void derive_constants();                  // Called after.
 struct BaseLearner {
   // On a scale with no true zero, a smaller team is filled up with copies of its average member.
   static constexpr bool fills_teams = false;
   static constexpr bool models_draws = false;  // Otherwise forecasts use the observed draw rate.
   static constexpr bool has_extra = false;
-
-  static void use_paper_preset(const ModelSpec& /*spec*/) {}
-  static void derive_constants() {}  // Called once the settings are in place.
 
   static double first_extra() { return 0; }
   static double drift() { return 0; }  // The variance each head gains as a match begins.

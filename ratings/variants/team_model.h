@@ -217,9 +217,11 @@ ModelResult make_team_model(const ModelSpec& spec) {
   Result<Variant> variant = Variant::from(spec);
   TEAMSKILL_TRY(variant);
   Learner learner;
-  if (spec.preset == "paper") learner.use_paper_preset(spec);
+  if constexpr (requires { &Learner::use_paper_preset; }) {
+    if (spec.preset == "paper") learner.use_paper_preset(spec);
+  }
   TEAMSKILL_TRY(apply_settings(spec, join_settings(learner.settings(), variant->settings())));
-  learner.derive_constants();
+  if constexpr (requires { &Learner::derive_constants; }) learner.derive_constants();
   return std::unique_ptr<Model>(std::make_unique<TeamModel<Learner>>(learner, *variant));
 }
 
