@@ -89,7 +89,9 @@ def draw(fixed: list[Estimate], drifting: list[Estimate]) -> str:
     ]
     frame = 'viewBox="0 0 720 340" font-family="sans-serif" font-size="12"'
     title = "<title>An improving player's rating, with and without drift</title>"
-    return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>', title, *parts, "</svg>\n"])
+    return "\n".join(
+        [f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>', title, *parts, "</svg>\n"]
+    )
 
 
 if __name__ == "__main__":

@@ -136,6 +136,7 @@ class ReplayCommand final : public Command {
     const Result<ReplayOutcome> outcome = replay(history, *target_, *ledger_, options_);
     printer = {};
     TEAMSKILL_TRY(outcome);
+    if (options_.packing.skip_invalid) print_input_notes(history.summary());
     TEAMSKILL_TRY(print(summary_.of_replay(*outcome)));
     return check_exactly_once(outcome->totals);
   }

@@ -64,8 +64,7 @@ std::string running_line(const ReplaySummary& style, double seconds, double rate
                       {"latency_ms", latency_json(latency)}};
     return object.dump();
   }
-  const std::string sent =
-      fmt::format("{:5.0f} s  sent {:<9} {:8.0f}/s", seconds, totals.sent, rate);
+  std::string sent = fmt::format("{:5.0f} s  sent {:<9} {:8.0f}/s", seconds, totals.sent, rate);
   if (!style.waited) return sent;
   return fmt::format("{}  waiting {:<7} {}", sent, totals.waiting, latency_text(latency));
 }

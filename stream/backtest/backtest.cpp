@@ -1,10 +1,7 @@
 #include "stream/backtest/backtest.h"
 
 #include <algorithm>
-#include <cmath>
-#include <iterator>
 #include <memory>
-#include <utility>
 
 #include "stream/backtest/held_history.h"
 #include "stream/backtest/trials.h"
@@ -30,7 +27,7 @@ Status stream_scores(History& history, const PoolConfig& config, const BacktestP
     progress(history.progress());
     return true;
   };
-  return history.rate(start, std::move(ends));
+  return history.rate(start, ends);
 }
 
 void drop_first(Backtest& backtest, std::size_t matches) {

@@ -72,7 +72,7 @@ Result<HeldHistory> hold_history(History& history, const PoolConfig& config,
     collector->add(*batch);
     return true;
   };
-  TEAMSKILL_TRY(history.rate(start, std::move(ends)));
+  TEAMSKILL_TRY(history.rate(start, ends));
   return collector->take();
 }
 

@@ -28,24 +28,24 @@ struct ArenaShape {
 // What every scenario does: seat distinct players, and rank teams by a noisy performance.
 class ArenaScenario : public Scenario {
  public:
-  ArenaScenario(const ArenaShape& shape, std::uint64_t seed)
-      : shape_(shape), world_(seed), dice_(world_.fork(0)), seated_(shape.players) {}
+  ArenaScenario(const ArenaShape& size, std::uint64_t seed)
+      : shape(size), world(seed), dice(world.fork(0)), seated(shape.players) {}
 
-  std::uint64_t players() const override { return shape_.players; }
+  std::uint64_t players() const override { return shape.players; }
 
   void play(MatchList& list) final {
-    list.matches.assign(1, {.team_count = shape_.teams, .seat_count = shape_.seats()});
+    list.matches.assign(1, {.team_count = shape.teams, .seat_count = shape.seats()});
     list.teams.clear();
     list.seats.clear();
     list.stats.clear();
-    performances_.clear();
-    for (std::uint16_t listed = 0; listed < shape_.teams; ++listed) {
-      const auto first_seat = static_cast<std::uint32_t>(listed * shape_.team_size);
-      list.teams.push_back({.first_seat = first_seat, .size = shape_.team_size, .listed = listed});
+    performances.clear();
+    for (std::uint16_t listed = 0; listed < shape.teams; ++listed) {
+      const auto first_seat = static_cast<std::uint32_t>(listed * shape.team_size);
+      list.teams.push_back({.first_seat = first_seat, .size = shape.team_size, .listed = listed});
     }
     contest(list);
-    for (const Seat& seat : list.seats) seated_[seat.player] = false;
-    ++played_;
+    for (const Seat& seat : list.seats) seated[seat.player] = false;
+    ++played;
   }
 
  protected:
@@ -56,51 +56,51 @@ class ArenaScenario : public Scenario {
 
   // A standard normal that is fixed for the seed.
   double trait(Trait which, std::uint64_t key) const {
-    return world_.fork(key << 2 | static_cast<std::uint64_t>(which)).normal();
+    return world.fork(key << 2 | static_cast<std::uint64_t>(which)).normal();
   }
 
   // One of the first `population` players who is not yet in the match.
   PlayerNumber draw(std::uint64_t population) {
     // Powers by multiplication, blended for the fraction, since std::pow varies by platform.
-    const double uniform = dice_.uniform();
+    const double uniform = dice.uniform();
     double position = uniform;
-    for (int power = 1; power <= shape_.skew; ++power) position *= uniform;
-    position *= 1 - (shape_.skew - std::floor(shape_.skew)) * (1 - uniform);
+    for (int power = 1; power <= shape.skew; ++power) position *= uniform;
+    position *= 1 - (shape.skew - std::floor(shape.skew)) * (1 - uniform);
     auto player = static_cast<std::uint64_t>(position * static_cast<double>(population));
-    while (player >= population || seated_[player]) player = dice_.below(population);
+    while (player >= population || seated[player]) player = dice.below(population);
     return static_cast<PlayerNumber>(player);
   }
 
   Seat& seat(MatchList& list, PlayerNumber player) {
-    seated_[player] = true;
-    const auto listed = static_cast<std::uint16_t>(list.seats.size() % shape_.team_size);
+    seated[player] = true;
+    const auto listed = static_cast<std::uint16_t>(list.seats.size() % shape.team_size);
     return list.seats.emplace_back(Seat{.player = player, .listed = listed});
   }
 
   // A team within `margin` of the one ahead ties with it.
   void rank(MatchList& list, double margin) {
-    finish_.resize(shape_.teams);
-    std::iota(finish_.begin(), finish_.end(), 0);
-    std::ranges::sort(finish_, {}, [&](int team) { return std::pair(-performances_[team], team); });
-    list.teams[finish_[0]].rank = 1;
-    for (std::size_t place = 1; place < finish_.size(); ++place) {
-      const std::uint16_t ahead = finish_[place - 1];
-      const bool tied = performances_[ahead] - performances_[finish_[place]] < margin;
-      list.teams[finish_[place]].rank =
+    finish.resize(shape.teams);
+    std::iota(finish.begin(), finish.end(), 0);
+    std::ranges::sort(finish, {}, [&](int team) { return std::pair(-performances[team], team); });
+    list.teams[finish[0]].rank = 1;
+    for (std::size_t place = 1; place < finish.size(); ++place) {
+      const std::uint16_t ahead = finish[place - 1];
+      const bool tied = performances[ahead] - performances[finish[place]] < margin;
+      list.teams[finish[place]].rank =
           tied ? list.teams[ahead].rank : static_cast<double>(place + 1);
     }
   }
 
-  const ArenaShape shape_;
-  const Dice world_;
-  Dice dice_;
-  std::uint64_t played_ = 0;
-  std::vector<bool> seated_;           // By player.
-  std::vector<double> performances_;   // By team.
-  std::vector<std::uint16_t> finish_;  // The teams from first to last.
+  const ArenaShape shape;
+  const Dice world;
+  Dice dice;
+  std::uint64_t played = 0;
+  std::vector<bool> seated;           // By player.
+  std::vector<double> performances;   // By team.
+  std::vector<std::uint16_t> finish;  // The teams from first to last.
 };
 
-std::unique_ptr<Scenario> make_realistic_arena(const ArenaShape& shape,
+std::unique_ptr<Scenario> make_realistic_arena(const ArenaShape& size,
                                                const ScenarioOptions& options);
 
 }  // namespace teamskill

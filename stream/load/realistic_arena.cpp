@@ -9,15 +9,15 @@ namespace {
 // Open matchmaking in a shooter. Players with neighbouring numbers form circles of friends.
 class RealisticArena final : public ArenaScenario {
  public:
-  RealisticArena(const ArenaShape& shape, const ScenarioOptions& options)
-      : ArenaScenario(shape, options.seed),
+  RealisticArena(const ArenaShape& size, const ScenarioOptions& options)
+      : ArenaScenario(size, options.seed),
         party_share_(options.party_share),
         synergy_(options.synergy),
         experience_(shape.players) {}
 
   void reveal(PlayerNumber player, Truth& truth) const override {
     truth.skills.push_back({player, skill(player)});
-    for (PlayerNumber other = player + 1; other < shape_.players && are_friends(player, other);
+    for (PlayerNumber other = player + 1; other < shape.players && are_friends(player, other);
          ++other) {
       truth.synergies.push_back({player, other, synergy(player, other)});
     }
@@ -55,11 +55,10 @@ class RealisticArena final : public ArenaScenario {
 
   // Half of the players are there from the start, and the rest arrive over the first 80%.
   std::uint64_t population() const {
-    const double progress = static_cast<double>(played_) / static_cast<double>(shape_.matches + 1);
-    const double arrived =
-        std::min(1.0, 0.5 + progress / 1.6) * static_cast<double>(shape_.players);
-    return std::min(shape_.players, std::max(static_cast<std::uint64_t>(arrived),
-                                             std::uint64_t{4} * shape_.seats()));
+    const double progress = static_cast<double>(played) / static_cast<double>(shape.matches + 1);
+    const double arrived = std::min(1.0, 0.5 + progress / 1.6) * static_cast<double>(shape.players);
+    return std::min(shape.players, std::max(static_cast<std::uint64_t>(arrived),
+                                            std::uint64_t{4} * shape.seats()));
   }
 
   void seat_team(MatchList& list, const Team& team, std::uint64_t population) {
@@ -68,11 +67,11 @@ class RealisticArena final : public ArenaScenario {
     while (list.seats.size() < full) {
       const std::size_t leader_seat = list.seats.size();
       const PlayerNumber leader = seat(list, draw(population)).player;
-      if (!dice_.chance(party_share_)) continue;
+      if (!dice.chance(party_share_)) continue;
       for (PlayerNumber step = 1; step < circle_size && list.seats.size() < full; ++step) {
         const PlayerNumber mate = leader - leader % circle_size + (leader + step) % circle_size;
         // Some friends come along far more often than others.
-        if (mate < population && !seated_[mate] && dice_.chance(1.0 / (step * step))) {
+        if (mate < population && !seated[mate] && dice.chance(1.0 / (step * step))) {
           seat(list, mate);
         }
       }
@@ -87,18 +86,18 @@ class RealisticArena final : public ArenaScenario {
     double performance =
         skill(seat.player) - newcomer_handicap * 10 / (10 + matches) +
         mode_deviation * trait(Trait::mode, std::uint64_t{seat.player} * 4 + mode) +
-        noise * dice_.normal();
+        noise * dice.normal();
     if (matches < 255) ++matches;
 
     seat.first_stat = static_cast<std::uint32_t>(list.stats.size());
     seat.stat_count = 2;
     for (const auto& [name, slope] : {std::pair{deaths, -0.3}, std::pair{kills, 0.5}}) {
-      const double count = 12 + slope * (performance - 25) + 3 * dice_.normal();
+      const double count = 12 + slope * (performance - 25) + 3 * dice.normal();
       list.stats.push_back({name, static_cast<float>(std::max(0.0, std::floor(count)))});
     }
-    if (shape_.team_size > 1 && dice_.chance(quit_chance)) {
+    if (shape.team_size > 1 && dice.chance(quit_chance)) {
       seat.quit = true;
-      seat.weight = static_cast<double>(5 + dice_.below(5)) / 10;
+      seat.weight = static_cast<double>(5 + dice.below(5)) / 10;
       performance *= seat.weight;
     }
     return performance;
@@ -120,11 +119,11 @@ class RealisticArena final : public ArenaScenario {
 
   // The winner reaches the mode's target, and the others fall short by their lack of performance.
   void keep_score(MatchList& list, double winning_score) const {
-    const double rout = 20 * std::sqrt(shape_.team_size);
+    const double rout = 20 * std::sqrt(shape.team_size);
     const Team* ahead = nullptr;
-    for (const std::uint16_t index : finish_) {
+    for (const std::uint16_t index : finish) {
       Team& team = list.teams[index];
-      const double gap = (performances_[finish_[0]] - performances_[index]) / rout;
+      const double gap = (performances[finish[0]] - performances[index]) / rout;
       team.score = std::floor(winning_score / (1 + gap + gap * gap));
       if (ahead != nullptr) {
         team.score = team.rank == ahead->rank
@@ -139,7 +138,7 @@ class RealisticArena final : public ArenaScenario {
     if (list.labels.size() == 1) {
       list.labels = {"", "slayer", "capture", "control", "red", "blue", "deaths", "kills"};
     }
-    const Mode& mode = playlist[dice_.below(playlist.size())];
+    const Mode& mode = playlist[dice.below(playlist.size())];
     list.matches[0].mode = mode.label;
     for (const Team& team : list.teams) {
       seat_team(list, team, population());
@@ -147,16 +146,16 @@ class RealisticArena final : public ArenaScenario {
       for (Seat& member : std::span(list.seats).subspan(team.first_seat)) {
         performance += perform(list, member, mode.label);
       }
-      performances_.push_back(performance);
+      performances.push_back(performance);
     }
-    if (shape_.teams == 2) {
-      const std::uint64_t first = dice_.below(2);
+    if (shape.teams == 2) {
+      const std::uint64_t first = dice.below(2);
       list.teams[first].side = red;
       list.teams[1 - first].side = blue;
-      performances_[first] += red_advantage;
+      performances[first] += red_advantage;
     }
-    rank(list, draw_margin * std::sqrt(shape_.team_size) * 2 / shape_.teams);
-    keep_score(list, mode.winning_score * std::ceil(shape_.teams / 2.0));
+    rank(list, draw_margin * std::sqrt(shape.team_size) * 2 / shape.teams);
+    keep_score(list, mode.winning_score * std::ceil(shape.teams / 2.0));
   }
 
   double party_share_;
@@ -167,9 +166,9 @@ class RealisticArena final : public ArenaScenario {
 
 }  // namespace
 
-std::unique_ptr<Scenario> make_realistic_arena(const ArenaShape& shape,
+std::unique_ptr<Scenario> make_realistic_arena(const ArenaShape& size,
                                                const ScenarioOptions& options) {
-  return std::make_unique<RealisticArena>(shape, options);
+  return std::make_unique<RealisticArena>(size, options);
 }
 
 }  // namespace teamskill

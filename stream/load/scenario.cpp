@@ -22,8 +22,8 @@ class PlainArena : public ArenaScenario {
     double noise = 25.0 / 6;
   };
 
-  PlainArena(const ArenaShape& shape, std::uint64_t seed, const Scale& scale)
-      : ArenaScenario(shape, seed), scale_(scale) {}
+  PlainArena(const ArenaShape& size, std::uint64_t seed, const Scale& scale)
+      : ArenaScenario(size, seed), scale_(scale) {}
 
   void reveal(PlayerNumber player, Truth& truth) const override {
     truth.skills.push_back({player, skill(player)});
@@ -37,11 +37,11 @@ class PlainArena : public ArenaScenario {
  private:
   void contest(MatchList& list) override {
     for (const Team& team : list.teams) {
-      double performance = scale_.noise * std::sqrt(team.size) * dice_.normal();
+      double performance = scale_.noise * std::sqrt(team.size) * dice.normal();
       for (int member = 0; member < team.size; ++member) {
-        performance += skill(seat(list, draw(shape_.players)).player);
+        performance += skill(seat(list, draw(shape.players)).player);
       }
-      performances_.push_back(performance);
+      performances.push_back(performance);
     }
     rank(list, 0);
   }
@@ -52,9 +52,9 @@ class PlainArena : public ArenaScenario {
 // Model-Based Machine Learning, section 3.5. The text gives the starting skill but not the steps.
 class BookArena final : public PlainArena {
  public:
-  BookArena(const ArenaShape& shape, std::uint64_t seed)
-      : PlainArena(shape, seed, {.mean = 125, .deviation = 10, .noise = 5}),
-        step_matches_(std::max<std::uint64_t>(1, shape.matches / steps.size())) {}
+  BookArena(const ArenaShape& size, std::uint64_t seed)
+      : PlainArena(size, seed, {.mean = 125, .deviation = 10, .noise = 5}),
+        step_matches_(std::max<std::uint64_t>(1, size.matches / steps.size())) {}
 
   void reveal(PlayerNumber player, Truth& truth) const override {
     if (player != improving_player) return PlainArena::reveal(player, truth);
@@ -68,7 +68,7 @@ class BookArena final : public PlainArena {
 
   double skill(PlayerNumber player) const override {
     if (player != improving_player) return PlainArena::skill(player);
-    return steps[std::min<std::uint64_t>(played_ / step_matches_, steps.size() - 1)];
+    return steps[std::min<std::uint64_t>(played / step_matches_, steps.size() - 1)];
   }
 
   std::uint64_t step_matches_;

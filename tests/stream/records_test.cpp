@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "stream/formats/event_decoder.h"
@@ -177,6 +178,10 @@ TEST(MetricsRecord, HasNullForWhatNoMatchDefines) {
               "close_accuracy":null,"pair_error":null})"));
 }
 
+auto fields_of(const PlayerState& row) {
+  return std::tuple(row.belief.mean, row.belief.variance, row.points, row.matches, row.last_played);
+}
+
 TEST(PlayerReader, ReadsBackBothOfOurFormats) {
   const auto model = make_model({.name = "trueskill"});
   const Vocabulary vocabulary;
@@ -201,7 +206,7 @@ TEST(PlayerReader, ReadsBackBothOfOurFormats) {
       PlayerState read;
       (*ratings)[index].apply(read);
       EXPECT_EQ((*ratings)[index].player, names[index]);
-      EXPECT_EQ(std::memcmp(&read, &row, sizeof row), 0);
+      EXPECT_EQ(fields_of(read), fields_of(row));
     }
   }
 }

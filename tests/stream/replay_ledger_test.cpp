@@ -19,20 +19,20 @@ class ReplayLedgerTest : public testing::Test {
  protected:
   ReplayParcel send(ReplayParcel parcel, ReplayClock::duration due = {}) {
     parcel.due = start + due;
-    ledger_.sending({&parcel, 1});
+    ledger.sending({&parcel, 1});
     return parcel;
   }
   void answer(Kind kind, std::string_view id, ReplayClock::duration at = 1ms) {
-    ledger_.answered(std::array{ReplayAnswer{kind, id}}, start + at);
+    ledger.answered(std::array{ReplayAnswer{kind, id}}, start + at);
   }
   // Rated, duplicates, rejected, waiting and repeated.
   using Counts = std::array<std::uint64_t, 5>;
   Counts counts() const {
-    const ReplayTotals totals = ledger_.totals();
+    const ReplayTotals totals = ledger.totals();
     return {totals.rated, totals.duplicates, totals.rejected, totals.waiting, totals.repeated};
   }
 
-  ReplayLedger ledger_{true};
+  ReplayLedger ledger{true};
 };
 
 TEST_F(ReplayLedgerTest, AMatchWithNoAnswerStaysWaitingAndASecondRatingIsARepeat) {
@@ -42,7 +42,7 @@ TEST_F(ReplayLedgerTest, AMatchWithNoAnswerStaysWaitingAndASecondRatingIsARepeat
   answer(Kind::rated, "a");
   answer(Kind::rated, "someone else's");
   EXPECT_EQ(counts(), (Counts{1, 0, 0, 1, 1}));
-  EXPECT_FALSE(ledger_.await_answers({}));
+  EXPECT_FALSE(ledger.await_answers({}));
 }
 
 TEST_F(ReplayLedgerTest, ADuplicateNeedsNoAnswerButAConflictDoes) {
@@ -53,7 +53,7 @@ TEST_F(ReplayLedgerTest, ADuplicateNeedsNoAnswerButAConflictDoes) {
   EXPECT_EQ(counts(), (Counts{0, 1, 1, 1, 0}));
   answer(Kind::rated, "a");
   EXPECT_EQ(counts(), (Counts{1, 1, 1, 0, 0}));
-  EXPECT_TRUE(ledger_.await_answers({}));
+  EXPECT_TRUE(ledger.await_answers({}));
 }
 
 TEST_F(ReplayLedgerTest, AnInvalidEventDoesNotUseUpItsId) {
@@ -72,9 +72,9 @@ TEST_F(ReplayLedgerTest, EventsWithNoIdAreCountedOffInOrder) {
   answer(Kind::rated, "", 10ms);
   answer(Kind::rated, "", 100ms);
   EXPECT_EQ(counts(), (Counts{2, 0, 1, 0, 0}));
-  EXPECT_EQ(ledger_.totals().latency.value_or(LatencyMs{}).max, 10);
+  EXPECT_EQ(ledger.totals().latency.value_or(LatencyMs{}).max, 10);
   answer(Kind::rated, "");
-  EXPECT_EQ(ledger_.totals().repeated, 1U);
+  EXPECT_EQ(ledger.totals().repeated, 1U);
 }
 
 TEST_F(ReplayLedgerTest, AStallShowsInTheTailOfEveryMatchThatWasDueDuringIt) {
@@ -84,7 +84,7 @@ TEST_F(ReplayLedgerTest, AStallShowsInTheTailOfEveryMatchThatWasDueDuringIt) {
     send({.id = id}, match * 1ms);
     answer(Kind::rated, id, match < 900 ? match * 1ms + 2ms : 1100ms);
   }
-  const LatencyMs latency = ledger_.totals().latency.value_or(LatencyMs{});
+  const LatencyMs latency = ledger.totals().latency.value_or(LatencyMs{});
   for (const auto& [measured, exact] :
        {std::pair{latency.p50, 2}, std::pair{latency.p95, 150}, std::pair{latency.p99, 190},
         std::pair{latency.p999, 199}}) {
@@ -92,7 +92,7 @@ TEST_F(ReplayLedgerTest, AStallShowsInTheTailOfEveryMatchThatWasDueDuringIt) {
     EXPECT_LE(measured, 1.01 * exact);
   }
   EXPECT_EQ(latency.max, 200);
-  EXPECT_DOUBLE_EQ(ledger_.totals().seconds, 1.1);
+  EXPECT_DOUBLE_EQ(ledger.totals().seconds, 1.1);
 }
 
 TEST(Schedule, ARateHoldsHoweverLateTheSenderIs) {

@@ -36,7 +36,9 @@ def backtest(matches, *options):
 def winners_chances(matches, folder):
     rated = folder / "rated.jsonl"
     teamskill("rate", "-", *MODEL, "--order", "given", "--rated", rated, input=as_lines(matches))
-    winners = (min(r["teams"], key=lambda team: team["rank"]) for r in json_lines(rated.read_text()))
+    winners = (
+        min(r["teams"], key=lambda team: team["rank"]) for r in json_lines(rated.read_text())
+    )
     return [winner["win_probability"] for winner in winners]
 
 
@@ -95,7 +97,10 @@ def test_an_event_is_tested_after_just_the_chosen_past(events, tmp_path, options
 
 @pytest.mark.parametrize(
     ("options", "past"),
-    [(["--freeze"], [(0, 500)]), (["--train-only", "kind=scrim"], [(0, 100), (200, 300), (400, 500)])],
+    [
+        (["--freeze"], [(0, 500)]),
+        (["--train-only", "kind=scrim"], [(0, 100), (200, 300), (400, 500)]),
+    ],
 )
 def test_an_event_that_is_not_learned_is_forecast_from_its_start(events, tmp_path, options, past):
     [*_, last] = backtest(events[:505], *MODEL, "--events", "event", *options)[0]["events"]
@@ -117,7 +122,9 @@ def test_the_table_tells_a_real_gain_from_noise(events):
     options = ["-m", "trueskill", "-m", "elo", "--set", "sigma=0.01"]
     table = teamskill("backtest", "-", *options, input=as_lines(events)).stdout
     assert "elo has the lowest log loss, and its lead over trueskill is more than noise" in table
-    assert "could be noise" in teamskill("backtest", "-", *options, input=as_lines(events[:9])).stdout
+    assert (
+        "could be noise" in teamskill("backtest", "-", *options, input=as_lines(events[:9])).stdout
+    )
 
 
 class Page(html.parser.HTMLParser):
@@ -139,7 +146,9 @@ def test_the_report_stands_alone_and_shows_users_text_as_text(events, tmp_path):
     path = tmp_path / "<b>&.jsonl"
     path.write_text(as_lines(events).replace('"e3"', json.dumps(name)))
     report = tmp_path / "report.html"
-    teamskill("backtest", path, "-m", "elo", "-m", "glicko", "--events", "event", "--report", report)
+    teamskill(
+        "backtest", path, "-m", "elo", "-m", "glicko", "--events", "event", "--report", report
+    )
     page = Page(report.read_text())
     assert page.tags.count("svg") == 5
     assert not {"img", "b", "script", "link"} & {*page.tags}

@@ -27,7 +27,11 @@ def ratings(history, *options):
 
 @pytest.mark.parametrize(
     ("scenario", "digest"),
-    [("realistic", "71d7fa1359333d7a"), ("uniform", "d5aa3fb18aae2ad3"), ("book", "583e42d124305429")],
+    [
+        ("realistic", "71d7fa1359333d7a"),
+        ("uniform", "d5aa3fb18aae2ad3"),
+        ("book", "583e42d124305429"),
+    ],
 )
 def test_a_seed_gives_the_same_bytes_on_every_platform(scenario, digest):
     options = ["--matches", 500, "--scenario", scenario, "--seed"]

@@ -34,7 +34,9 @@ def test_metrics_are_all_there_from_the_start_and_equal_the_backtest(serve):
             name = f'teamskill_{score}{{pool="matches",model="{model["model"]}"}}'
             assert series(text)[name] == pytest.approx(model[score])
     manual = (ROOT / "docs" / "records.md").read_text()
-    assert [name for name in re.findall(r"# TYPE teamskill_(\w+)", text) if f"`{name}`" not in manual] == []
+    assert [
+        name for name in re.findall(r"# TYPE teamskill_(\w+)", text) if f"`{name}`" not in manual
+    ] == []
     for page in (at_start, text):
         run(require_tool("promtool"), "check", "metrics", input=page)
 
@@ -50,7 +52,9 @@ def test_the_metrics_topic_covers_every_match_once(broker, serve, topic):
     windows = broker.values(f"{topic}.metrics")
     [whole] = backtest(history, "-m", "elo")
 
-    assert [seq for w in windows for seq in range(w["from_seq"], w["to_seq"] + 1)] == [*range(1, 2501)]
+    assert [seq for w in windows for seq in range(w["from_seq"], w["to_seq"] + 1)] == [
+        *range(1, 2501)
+    ]
     assert max(window["matches"] for window in windows) <= 1000
     total = sum(window["log_loss"] * window["scored"] for window in windows if window["scored"])
     assert total / whole["matches"] == pytest.approx(whole["log_loss"])

@@ -74,7 +74,9 @@ def test_csv_and_json_arrays_arrive_as_rate_reads_them(serve):
     service = serve("-m", "trueskill")
     csv = teamskill("generate", "--matches", 200, "--players", 20, "--format", "csv").stdout
     replay(csv, "--url", service.url)
-    best = json_lines(teamskill("rate", "-", "-m", "trueskill", "--format", "jsonl", input=csv).stdout)[0]
+    best = json_lines(
+        teamskill("rate", "-", "-m", "trueskill", "--format", "jsonl", input=csv).stdout
+    )[0]
     assert service.json(f"/v1/pools/matches/players/{best['player']}")["mu"] == best["mu"]
     assert replay(json.dumps([duel("x"), duel("y")], indent=2), "--url", service.url)["rated"] == 2
 
@@ -97,10 +99,14 @@ def test_the_search_brackets_a_rate_and_fails_when_none_holds(serve):
     options = ["--url", serve("-m", "elo").url, "--trial-seconds", 0.02]
     report = replay([duel(f"m{index}") for index in range(500)], *options, "--find-rate", 100)
     best = report["highest_rate"]
-    assert any(not t["passed"] and best < t["offered_rate"] <= 1.05 * best for t in report["trials"])
+    assert any(
+        not t["passed"] and best < t["offered_rate"] <= 1.05 * best for t in report["trials"]
+    )
     assert all(trial["rated"] == trial["sent"] for trial in report["trials"])
 
-    done = teamskill("replay", "-", *options, "--find-rate", 0.001, input=as_lines([duel("m")]), check=False)
+    done = teamskill(
+        "replay", "-", *options, "--find-rate", 0.001, input=as_lines([duel("m")]), check=False
+    )
     assert done.returncode == 1
     assert "no rate down to" in done.stderr
 
@@ -127,7 +133,9 @@ def replay_to_stand_in(broker, topic, tmp_path, *options):
         (["m1:{}", "m2:{}", "m3:{}", "m3:{}"], (3, 3, 0, 0, 0, 1), "rated more than once"),
     ],
 )
-def test_any_processor_is_held_to_exactly_once(broker, topic, tmp_path, records, expected, complaint):
+def test_any_processor_is_held_to_exactly_once(
+    broker, topic, tmp_path, records, expected, complaint
+):
     with replay_to_stand_in(broker, topic, tmp_path, "--timeout", "5") as process:
         time.sleep(0.3)
         broker.produce(f"{topic}.rated", records, "-K:")
@@ -148,7 +156,9 @@ def test_no_wait_creates_the_topic_and_sends_the_bytes_as_they_are(broker, topic
     assert "latency_ms" not in report
     assert sorted(record["payload"] for record in records) == sorted(lines)
     assert {record["partition"] for record in records} == {0, 1, 2, 3}
-    assert all(r["ts"] >= started_ms and r["key"] == json.loads(r["payload"])["id"] for r in records)
+    assert all(
+        r["ts"] >= started_ms and r["key"] == json.loads(r["payload"])["id"] for r in records
+    )
 
 
 def test_with_no_service_it_says_what_to_do(broker, topic):
