@@ -1,5 +1,8 @@
 // Output: one double by each means, and a match's records.
 
+// GCC sees an overrun that is not there when fmt writes through a bare pointer.
+#pragma GCC diagnostic ignored "-Warray-bounds"
+
 #include <benchmark/benchmark.h>
 #include <fmt/compile.h>
 
