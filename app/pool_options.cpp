@@ -77,7 +77,8 @@ Result<std::map<std::string, std::string>> PoolOptions::given_settings() const {
 
 Result<PoolConfig> PoolOptions::config(const std::vector<std::string>& scored) const {
   TEAMSKILL_TRY(check_at_most("--workers", workers, workers_max));
-  TEAMSKILL_TRY(check_at_most("--established-subgroups", limits.subgroups.established, subgroups_max));
+  TEAMSKILL_TRY(
+      check_at_most("--established-subgroups", limits.subgroups.established, subgroups_max));
   TEAMSKILL_TRY(check_at_most("--one-off-subgroups", limits.subgroups.one_off, subgroups_max));
   TEAMSKILL_TRY(check_at_most("--duplicate-window", limits.duplicate_window, duplicate_window_max));
   if (model_count == Models::one && models.size() > 1) {

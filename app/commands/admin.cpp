@@ -58,7 +58,9 @@ Result<std::string> read_corrections(const std::string& path) {
     if (size > corrections_bytes_max) return Error{path + " is over 64 MiB"};
     TEAMSKILL_TRY(append_piece(**stream, text));
   }
-  const auto is_shallow = [](int depth, Json::parse_event_t, const Json&) { return depth < nesting_max; };
+  const auto is_shallow = [](int depth, Json::parse_event_t, const Json&) {
+    return depth < nesting_max;
+  };
   const Json whole = Json::parse(text, is_shallow, false);
   if (!whole.is_structured()) return text;
   text.clear();
@@ -76,23 +78,29 @@ class AdminCommand final : public Command {
   }
 
   void declare(Options& options) override {
-    options.add({"ACTION", &action_,
+    options.add({"ACTION",
+                 &action_,
                  "void ID..., correct FILE, rebuild, import FILE, export, season NAME, "
                  "erase PLAYER or explain PLAYER",
-                 {admin_actions.begin(), admin_actions.end()}, true});
+                 {admin_actions.begin(), admin_actions.end()},
+                 true});
     options.add({"OPERAND", &operands_, "What the action works on"});
-    options.add({"--url", &url_, "The service that owns the pool. Its token is read from TEAMSKILL_TOKEN"});
+    options.add(
+        {"--url", &url_, "The service that owns the pool. Its token is read from TEAMSKILL_TOKEN"});
     options.add({"--pool", &pool_, "The pool: with Kafka, its input topic"});
     options.add({"--reason", &reason_, "Why; it is kept in the journal"});
     options.add({"--dry-run", &dry_run_, "Show what would change, and change nothing"});
     options.add({"--from", &from_, "void: every match from this time on"});
     options.add({"--to", &to_, "void: and before this time"});
     options.add({"-m,--model", &model_, "rebuild: the new model, with its default parameters"});
-    options.add({"--set", &parameters_.settings, "rebuild: KEY=VALUE sets a parameter; repeatable"});
-    options.add({"--preset", &parameters_.preset, "rebuild: the TeamSkill paper's parameters", {"paper"}});
+    options.add(
+        {"--set", &parameters_.settings, "rebuild: KEY=VALUE sets a parameter; repeatable"});
+    options.add(
+        {"--preset", &parameters_.preset, "rebuild: the TeamSkill paper's parameters", {"paper"}});
     options.add({"--full", &full_, "export: add all that `import` needs to carry on exactly"});
     options.add({"--season", &season_, "export: the table of this closed season"});
-    options.add({"--pull", &pull_, "season: the share of the way back to the start that means go (0.25)"});
+    options.add(
+        {"--pull", &pull_, "season: the share of the way back to the start that means go (0.25)"});
     options.add({"--widen", &widen_, "season: the same for deviations (0.25)"});
     options.add({"--limit", &limit_, "explain: how many of the latest changes to show (1000)"});
     options.add({"-o,--output", &output_, "Write the answer to this file"});
@@ -102,8 +110,10 @@ class AdminCommand final : public Command {
   Status prepare() override {
     const auto* operand = std::ranges::find(operands, action_, &Operand::action);
     if (operand != operands.end()) {
-      if (operands_.size() != 1) return Error{fmt::format("{} takes one {}", action_, operand->name)};
-      if (!operand->argument.empty()) arguments_[std::string(operand->argument)] = operands_.front();
+      if (operands_.size() != 1)
+        return Error{fmt::format("{} takes one {}", action_, operand->name)};
+      if (!operand->argument.empty())
+        arguments_[std::string(operand->argument)] = operands_.front();
     } else if (action_ == "void") {
       if (from_.empty() != to_.empty() || (from_.empty() && operands_.empty())) {
         return Error{"void takes the matches' ids, or both --from and --to"};
@@ -134,7 +144,8 @@ class AdminCommand final : public Command {
   Status run() override {
     auto client = HttpClient::open(url_);
     TEAMSKILL_TRY(client);
-    if (action_ == "correct" || action_ == "import") TEAMSKILL_TRY(check_not_an_input(output_, operands_));
+    if (action_ == "correct" || action_ == "import")
+      TEAMSKILL_TRY(check_not_an_input(output_, operands_));
     auto output = OutputFile::create(output_);
     TEAMSKILL_TRY(output);
     const auto reply = send(*client, *output);

@@ -135,6 +135,7 @@ class ServeCommand final : public Command {
   Status run() override {
     StopSignals stop;
     std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then a full disk like any other.
     log_to_stderr(log_level_);
 
     const auto opened = Service::open(state_folder_);

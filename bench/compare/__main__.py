@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench.compare import files, kafka, kernels, memory, width
+from bench.compare import files, kafka, kernels, memory, recovery, width
 from bench.compare.report import Row, print_heading, print_machine
 from bench.compare.workloads import Plan
 
@@ -17,6 +17,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Row]]] = {
     "kafka": kafka.throughput_rows,
     "latency": kafka.latency_rows,
     "memory": memory.rows,
+    "recovery": recovery.rows,
     "width": width.rows,
 }
 

@@ -23,7 +23,8 @@ Granted<Committed> committed_state(const PoolContext& context) {
 }
 
 AdminAnswer whole_answer(std::string text, bool json_lines) {
-  return {json_lines, [text = std::move(text)](const auto& write) { return text.empty() || write(text); }};
+  return {json_lines,
+          [text = std::move(text)](const auto& write) { return text.empty() || write(text); }};
 }
 
 Granted<AdminAnswer> run_admin(const AdminAccess& access, const AdminRequest& request) {

@@ -23,9 +23,14 @@ struct Move {
 
 Json describe(const Move& move, const std::string& name) {
   const auto mu = [](const auto& belief) { return belief ? Json(belief->mean) : Json(); };
-  const auto sigma = [](const auto& belief) { return belief ? Json(std::sqrt(belief->variance)) : Json(); };
-  return {{"player", name},       {"mu_before", mu(move.before)}, {"sigma_before", sigma(move.before)},
-          {"mu", mu(move.after)}, {"sigma", sigma(move.after)}};
+  const auto sigma = [](const auto& belief) {
+    return belief ? Json(std::sqrt(belief->variance)) : Json();
+  };
+  return {{"player", name},
+          {"mu_before", mu(move.before)},
+          {"sigma_before", sigma(move.before)},
+          {"mu", mu(move.after)},
+          {"sigma", sigma(move.after)}};
 }
 
 void add_moves(Json& answer, const PoolSnapshot& before, const PoolSnapshot& after,
@@ -42,20 +47,23 @@ void add_moves(Json& answer, const PoolSnapshot& before, const PoolSnapshot& aft
 
   std::uint64_t moved = 0;
   std::vector<Move> largest;
-  for_each_changed_player(&before, after, [&](PlayerNumber player, const PlayerState* was, const PlayerState* is) {
-    Move move{.player = player, .before = {}, .after = {}};
-    if (was != nullptr) move.before = was->belief;
-    if (is != nullptr) move.after = is->belief;
-    const Belief from = move.before.value_or(start_before);
-    const Belief to = move.after.value_or(start_after);
-    if (was != nullptr && is != nullptr && from.mean == to.mean && from.variance == to.variance) return;
-    ++moved;
-    move.distance = std::abs(to.mean - from.mean);
-    const auto place = std::ranges::upper_bound(largest, move.distance, std::greater(), &Move::distance);
-    if (place - largest.begin() == moves_listed || name_of(player).empty()) return;
-    largest.insert(place, move);
-    largest.resize(std::min(largest.size(), moves_listed));
-  });
+  for_each_changed_player(
+      &before, after, [&](PlayerNumber player, const PlayerState* was, const PlayerState* is) {
+        Move move{.player = player, .before = {}, .after = {}};
+        if (was != nullptr) move.before = was->belief;
+        if (is != nullptr) move.after = is->belief;
+        const Belief from = move.before.value_or(start_before);
+        const Belief to = move.after.value_or(start_after);
+        if (was != nullptr && is != nullptr && from.mean == to.mean && from.variance == to.variance)
+          return;
+        ++moved;
+        move.distance = std::abs(to.mean - from.mean);
+        const auto place =
+            std::ranges::upper_bound(largest, move.distance, std::greater(), &Move::distance);
+        if (place - largest.begin() == moves_listed || name_of(player).empty()) return;
+        largest.insert(place, move);
+        largest.resize(std::min(largest.size(), moves_listed));
+      });
   answer["players_moved"] = moved;
   Json& listed = answer["largest_moves"] = Json::array();
   for (const Move& move : largest) listed.push_back(describe(move, name_of(move.player)));
@@ -69,19 +77,22 @@ void add_records(CommandWork& work, const Amendment& amendment, std::uint64_t re
                                   {"revision", revision},
                                   {"time", json_time(work.command.time)},
                                   {"reason", work.command.reason}});
-    if (!match.event.empty()) text.insert(text.size() - 1, std::string(",\"event\":").append(match.event));
+    if (!match.event.empty())
+      text.insert(text.size() - 1, std::string(",\"event\":").append(match.event));
     work.records.add(Topic::rated, match.id).append(text);
   }
 }
 
 // Leaves the new pool level with the operation's state, or for a real change just short of now.
-Attempt<std::unique_ptr<Recompute>> recompute_behind(const Operation& operation, const Amend& amend) {
+Attempt<std::unique_ptr<Recompute>> recompute_behind(const Operation& operation,
+                                                     const Amend& amend) {
   PoolContext& context = operation.context();
   const Committed& start = operation.state();
   Mark mark = start.cursor.mark;
   ++mark.revision;
-  auto recompute = Recompute::start(context, start.ledger->after({amend}, start.cursor.entry + 1, mark, false),
-                                    start.roster, start.cursor.entry);
+  auto recompute =
+      Recompute::start(context, start.ledger->after({amend}, start.cursor.entry + 1, mark, false),
+                       start.roster, start.cursor.entry);
   TEAMSKILL_TRY(recompute);
   TEAMSKILL_TRY((*recompute)->advance_to(start.cursor.entry));
   for (int round = 0; round < catch_up_rounds_max && !operation.dry_run(); ++round) {
@@ -114,7 +125,9 @@ Granted<std::optional<Json>> carry_out(Operation& operation, const Amendment& am
   const bool changes = amend.recomputes() || !amend.void_ids.empty();
   bool overtaken = false;
   const auto switch_over = [&](Pool& pool, const Committed& now, CommandWork& work) -> Granted<> {
-    overtaken = std::ranges::any_of(amendment.awaited, [&](const MatchKey& id) { return now.snapshot->seq_of(id).has_value(); });
+    overtaken = std::ranges::any_of(amendment.awaited, [&](const MatchKey& id) {
+      return now.snapshot->seq_of(id).has_value();
+    });
     if (overtaken) return Refusal{};
     if (recompute) {
       const auto level = recompute->advance_to(now.cursor.entry);

@@ -125,8 +125,8 @@ std::map<std::string, std::string> Arguments::settings(const std::string& key) {
 Result<std::monostate, Refusal> Arguments::check() const {
   for (const auto& [key, value] : object_.items()) {
     if (known_.contains(key)) continue;
-    return invalid_request(
-        fmt::format("`{}` is no argument of this action, which takes {}", key, fmt::join(known_, ", ")));
+    return invalid_request(fmt::format("`{}` is no argument of this action, which takes {}", key,
+                                       fmt::join(known_, ", ")));
   }
   if (!complaint_.empty()) return invalid_request(complaint_);
   return std::monostate();

@@ -19,7 +19,8 @@ bool differ(const Belief& one, const Belief& other) {
 }
 
 std::string_view result_of(const Team& own, std::span<const Team> teams) {
-  const auto ahead = std::ranges::count_if(teams, [&](const Team& team) { return team.rank < own.rank; });
+  const auto ahead =
+      std::ranges::count_if(teams, [&](const Team& team) { return team.rank < own.rank; });
   if (ahead > 0) return "loss";
   return std::ranges::count(teams, own.rank, &Team::rank) > 1 ? "draw" : "win";
 }
@@ -71,7 +72,8 @@ class Story {
     const MatchList& list = batch.list;
     const Match& match = list.matches[index];
     const Rated& rated = batch.rated.front();
-    const TeamForecast& forecast = rated.forecasts.teams[static_cast<std::size_t>(&team - list.teams.data())];
+    const TeamForecast& forecast =
+        rated.forecasts.teams[static_cast<std::size_t>(&team - list.teams.data())];
     const auto at = static_cast<std::size_t>(&seat - list.seats.data());
     const std::string_view id = batch.origins[index].id;
 
@@ -139,9 +141,12 @@ Granted<AdminAnswer> explain_player(const AdminAccess& access, Arguments& argume
                                           Recompute::Start::earliest);
   if (!recompute) return refusal_of(recompute.error());
   Story story(player, *state->ledger, static_cast<std::size_t>(limit));
-  const auto told = (*recompute)->advance_to(
-      end, {[&](const Batch& batch) { story.add_batch(batch); },
-            [&](const PoolCommand& command, const PoolSnapshot& after) { story.add_command(command, after); }});
+  const auto told =
+      (*recompute)
+          ->advance_to(end, {[&](const Batch& batch) { story.add_batch(batch); },
+                             [&](const PoolCommand& command, const PoolSnapshot& after) {
+                               story.add_command(command, after);
+                             }});
   if (!told) return refusal_of(told.error());
   return whole_answer(story.text(), true);
 }

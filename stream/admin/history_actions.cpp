@@ -30,7 +30,8 @@ Granted<> find_matches(const Operation& operation, SeqById& seqs) {
   if (all_found || pool.duplicate_reach() >= pool.totals.seq) return done;
   std::string id;
   return for_each_journalled_match(operation, [&](const Match& match, const MatchOrigin& origin) {
-    if (const auto found = seqs.find(id.assign(origin.id)); found != seqs.end()) found->second = match.seq;
+    if (const auto found = seqs.find(id.assign(origin.id)); found != seqs.end())
+      found->second = match.seq;
   });
 }
 
@@ -51,7 +52,8 @@ struct Correction {
   std::string id() const { return std::string(batch->origins.front().id); }
 };
 
-Granted<std::vector<Correction>> decode_corrections(const PoolContext& context, std::string_view text) {
+Granted<std::vector<Correction>> decode_corrections(const PoolContext& context,
+                                                    std::string_view text) {
   std::vector<Correction> corrections;
   std::set<std::string> ids;
   for (std::size_t line = 1; !text.empty(); ++line) {
@@ -69,7 +71,8 @@ Granted<std::vector<Correction>> decode_corrections(const PoolContext& context, 
     context.settings.decode(batch);
     if (context.publishes()) reject_unpublishable(batch, context.transport.record_bytes_max());
     if (!batch.rejections.empty()) return refuse(batch.rejections.front().message);
-    if (correction.id().empty()) return refuse("a correction needs the id of the match it replaces");
+    if (correction.id().empty())
+      return refuse("a correction needs the id of the match it replaces");
     if (!ids.insert(correction.id()).second) return refuse("this match is corrected twice");
     TimeMs& time = batch.list.matches.front().time;
     if (time > context.clock() + ms_per_day) time = no_time;
@@ -79,7 +82,8 @@ Granted<std::vector<Correction>> decode_corrections(const PoolContext& context, 
 }
 
 // New players need their numbers, in the journal too, before history is recomputed with them.
-Granted<> number_players(Operation& operation, std::span<Correction> corrections, Amendment& amendment) {
+Granted<> number_players(Operation& operation, std::span<Correction> corrections,
+                         Amendment& amendment) {
   const auto number_with = [&](const auto& number_of) {
     for (const Correction& correction : corrections) {
       Batch& batch = *correction.batch;
@@ -170,7 +174,8 @@ Granted<Json> correct_matches(const AdminAccess& access, Arguments& arguments) {
   TEAMSKILL_TRY(find_matches(*operation, seqs));
   for (const Correction& correction : *corrections) {
     if (seqs[correction.id()] != 0) continue;
-    return Refusal{Refusal::Kind::not_found, fmt::format("the pool has no match {}", correction.id())};
+    return Refusal{Refusal::Kind::not_found,
+                   fmt::format("the pool has no match {}", correction.id())};
   }
 
   Amendment amendment;
@@ -192,7 +197,8 @@ Granted<Json> correct_matches(const AdminAccess& access, Arguments& arguments) {
 
 Granted<Json> rebuild_pool(const AdminAccess& access, Arguments& arguments) {
   const std::optional<std::string> name = arguments.text("model");
-  ModelSpec spec{name.value_or(""), arguments.text("preset").value_or(""), arguments.settings("settings")};
+  ModelSpec spec{name.value_or(""), arguments.text("preset").value_or(""),
+                 arguments.settings("settings")};
   auto operation = Operation::begin(access, arguments);
   TEAMSKILL_TRY(operation);
   const Ledger& ledger = *operation->state().ledger;

@@ -49,7 +49,8 @@ Granted<SeasonPage> season_page(const Committed& state, std::string_view name, s
     return Refusal{Refusal::Kind::not_found, fmt::format("no season {} has been closed", name)};
   }
   SeasonPage page{summary_of(*table), {}};
-  for (std::size_t place = offset; place < table->standings.size() && place - offset < limit; ++place) {
+  for (std::size_t place = offset; place < table->standings.size() && place - offset < limit;
+       ++place) {
     const auto& [player, row] = table->standings[place];
     const std::string id = state.roster->name(player);
     if (id.empty()) continue;
@@ -76,7 +77,8 @@ Granted<Json> close_season(const AdminAccess& access, Arguments& arguments) {
 
   const bool is_new = operation->state().ledger->season(name) == nullptr;
   const auto close = [&](Pool&, const Committed& now, CommandWork& work) -> Granted<> {
-    work.command.action = CloseSeason{table_of(*now.snapshot, name, work.command.time), pull, widen};
+    work.command.action =
+        CloseSeason{table_of(*now.snapshot, name, work.command.time), pull, widen};
     return done;
   };
   if (is_new && !operation->dry_run()) TEAMSKILL_TRY(operation->change(close));
@@ -84,7 +86,8 @@ Granted<Json> close_season(const AdminAccess& access, Arguments& arguments) {
   const auto table = operation->state().ledger->season(name);
   Json answer = operation->summary(is_new);
   answer["season"] = name;
-  answer["players"] = table ? table->standings.size() : operation->state().snapshot->ladder().totals().players;
+  answer["players"] =
+      table ? table->standings.size() : operation->state().snapshot->ladder().totals().players;
   return answer;
 }
 

@@ -73,7 +73,8 @@ Granted<> check_full_state(const Operation& operation, const FullState& full,
   });
   const auto is_as_saved = [&](const GivenRating& rating) {
     const PlayerNumber player = roster->find(rating.player);
-    return player != unnumbered_player && snapshot->ladder().players({&player, 1})[0].belief.mean == rating.mu;
+    return player != unnumbered_player &&
+           snapshot->ladder().players({&player, 1})[0].belief.mean == rating.mu;
   };
   if (named == ratings.size() && std::ranges::all_of(ratings, is_as_saved)) return done;
   return invalid_request(
@@ -100,9 +101,10 @@ Granted<AdminAnswer> export_ratings(const AdminAccess& access, Arguments& argume
     state->snapshot.reset();
   }
   return AdminAnswer{true, [state = std::move(*state), full, season](const Write& write) {
-    if (season) return write_season(state, *season, write);
-    return write_players(*state.snapshot, write) && (!full || write_full_state(state, write));
-  }};
+                       if (season) return write_season(state, *season, write);
+                       return write_players(*state.snapshot, write) &&
+                              (!full || write_full_state(state, write));
+                     }};
 }
 
 Granted<Json> import_ratings(const AdminAccess& access, Arguments& arguments) {
@@ -110,10 +112,12 @@ Granted<Json> import_ratings(const AdminAccess& access, Arguments& arguments) {
   TEAMSKILL_TRY(operation);
   const std::string_view text = arguments.data();
   const std::size_t state_start = find_full_state(text);
-  const auto ratings = state_start == 0 ? std::vector<GivenRating>() : read_player_records(text.substr(0, state_start));
+  const auto ratings = state_start == 0 ? std::vector<GivenRating>()
+                                        : read_player_records(text.substr(0, state_start));
   if (!ratings) return invalid_request(ratings.error().message);
   Import import{checksum_of(text), {}, {}};
-  const bool is_new = std::ranges::count(operation->state().ledger->import_digests, import.digest) == 0;
+  const bool is_new =
+      std::ranges::count(operation->state().ledger->import_digests, import.digest) == 0;
 
   std::optional<FullState> full;
   if (state_start < text.size() && is_new) {

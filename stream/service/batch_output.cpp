@@ -18,7 +18,8 @@ void add_players(BatchOutput& output, const Batch& batch) {
   const MatchList& list = batch.list;
   const auto for_each_seat = [&](const auto& visit) {
     for (const Match& match : list.matches) {
-      for (std::uint32_t seat = match.first_seat; seat < match.first_seat + match.seat_count; ++seat) {
+      for (std::uint32_t seat = match.first_seat; seat < match.first_seat + match.seat_count;
+           ++seat) {
         if (list.seats[seat].player != anonymous_player) visit(list.seats[seat].player, seat);
       }
     }
@@ -38,7 +39,8 @@ void add_subgroups(BatchOutput& output, const Batch& batch) {
   RecordBuffer keys;
   MemberNames names;
   for (const auto& members : rated.evicted) {
-    if (names.find(*batch.after->roster, members)) keys.add(Topic::subgroups, {}).append(names.key());
+    if (names.find(*batch.after->roster, members))
+      keys.add(Topic::subgroups, {}).append(names.key());
   }
   const std::size_t tombstones = keys.size();
   for (const SubgroupChange& change : rated.subgroups) {
@@ -51,7 +53,8 @@ void add_subgroups(BatchOutput& output, const Batch& batch) {
     const std::string_view key = keys[index].value;
     if (last[key] != index) continue;
     TextBuffer& value = output.records.add(Topic::subgroups, key);
-    if (index >= tombstones) output.writer.append_subgroup(value, rated.subgroups[index - tombstones]);
+    if (index >= tombstones)
+      output.writer.append_subgroup(value, rated.subgroups[index - tombstones]);
   }
 }
 

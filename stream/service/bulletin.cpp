@@ -102,7 +102,8 @@ void Bulletin::set_state(PoolState state, const std::string& trouble) {
   } else if (!trouble.empty()) {
     spdlog::warn("pool {} is {}: {}; trying again", pool_, word, trouble);
   } else if (state == PoolState::rating || state == PoolState::standby) {
-    spdlog::info("pool {} is {}{} at seq {}", pool_, state == PoolState::standby ? "on " : "", word, seq);
+    spdlog::info("pool {} is {}{} at seq {}", pool_, state == PoolState::standby ? "on " : "", word,
+                 seq);
   } else {
     spdlog::info("pool {} is {}", pool_, word);
   }

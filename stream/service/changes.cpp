@@ -42,11 +42,11 @@ class Publication {
     PlayerWriter writer(now.ladder().model(), *now.ladder().vocabulary(), now.totals.revision);
     for_each_changed_player(state_.published.get(), now,
                             [&](PlayerNumber player, const PlayerState*, const PlayerState* row) {
-      const std::string name = outcome_ ? now.roster->name(player) : "";
-      if (name.empty()) return;
-      TextBuffer& value = add(Topic::skills, name);
-      if (row != nullptr) writer.append_json(value, name, *row);
-    });
+                              const std::string name = outcome_ ? now.roster->name(player) : "";
+                              if (name.empty()) return;
+                              TextBuffer& value = add(Topic::skills, name);
+                              if (row != nullptr) writer.append_json(value, name, *row);
+                            });
   }
 
   void add_subgroups() {
@@ -59,16 +59,18 @@ class Publication {
           });
     }
     MemberNames names;
-    now.ladder().for_each_established_subgroup([&](auto members, const SubgroupState& state, Seq seq) {
-      if (const auto found = old.find(members_key(members)); found != old.end()) {
-        const bool same = std::memcmp(&found->second.first, &state, sizeof state) == 0 &&
-                          found->second.second == seq;
-        old.erase(found);
-        if (same) return;
-      }
-      if (!outcome_ || !names.find(*now.roster, members)) return;
-      append_subgroup(add(Topic::subgroups, names.key()), names.sorted(), state, seq, now.totals.revision);
-    });
+    now.ladder().for_each_established_subgroup(
+        [&](auto members, const SubgroupState& state, Seq seq) {
+          if (const auto found = old.find(members_key(members)); found != old.end()) {
+            const bool same = std::memcmp(&found->second.first, &state, sizeof state) == 0 &&
+                              found->second.second == seq;
+            old.erase(found);
+            if (same) return;
+          }
+          if (!outcome_ || !names.find(*now.roster, members)) return;
+          append_subgroup(add(Topic::subgroups, names.key()), names.sorted(), state, seq,
+                          now.totals.revision);
+        });
 
     std::vector<PlayerNumber> members;
     for (const auto& [key, gone] : old) {
@@ -103,7 +105,8 @@ class Publication {
 void for_each_changed_player(const PoolSnapshot* before, const PoolSnapshot& after,
                              const PlayerChangeVisit& visit) {
   const auto rated_in = [&](const PoolSnapshot* snapshot) {
-    std::vector<bool> rated(std::max(after.totals.roster_size, before ? before->totals.roster_size : 0));
+    std::vector<bool> rated(
+        std::max(after.totals.roster_size, before ? before->totals.roster_size : 0));
     if (snapshot == nullptr) return rated;
     snapshot->ladder().for_each_player([&](PlayerNumber player, const PlayerState&) {
       if (player < rated.size()) rated[player] = true;
@@ -118,7 +121,8 @@ void for_each_changed_player(const PoolSnapshot* before, const PoolSnapshot& aft
   for (std::size_t first = 0; first < is_rated.size(); first += rows_at_once) {
     players.resize(std::min(rows_at_once, is_rated.size() - first));
     std::iota(players.begin(), players.end(), static_cast<PlayerNumber>(first));
-    const PlayerRows old_rows = before != nullptr ? before->ladder().players(players) : PlayerRows();
+    const PlayerRows old_rows =
+        before != nullptr ? before->ladder().players(players) : PlayerRows();
     const PlayerRows new_rows = after.ladder().players(players);
     for (std::size_t row = 0; row < players.size(); ++row) {
       const PlayerState* was = was_rated[first + row] ? &old_rows[row] : nullptr;

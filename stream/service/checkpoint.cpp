@@ -61,12 +61,7 @@ Attempt<> copy_checkpoint(const StoredCheckpoint& from, CheckpointStore& to) {
   TEAMSKILL_TRY(reader);
   const auto writer = to.create(from.id);
   TEAMSKILL_TRY(writer);
-  while (true) {
-    const auto chunk = (*reader)->next();
-    TEAMSKILL_TRY(chunk);
-    if (!chunk->has_value()) return (*writer)->finish();
-    TEAMSKILL_TRY((*writer)->add(**chunk));
-  }
+  return copy_chunks(**reader, **writer);
 }
 
 Attempt<CheckpointHead> read_checkpoint_head(const StoredCheckpoint& stored) {
@@ -77,7 +72,7 @@ Attempt<CheckpointHead> read_checkpoint_head(const StoredCheckpoint& stored) {
 }
 
 Attempt<WorkingPool> load_start(const StoredCheckpoint& stored, const PoolConfig& config,
-                                     std::shared_ptr<Roster> roster) {
+                                std::shared_ptr<Roster> roster) {
   if (stored.store == nullptr) {
     auto pool = Pool::create(config, std::move(roster));
     if (!pool) return lasting_fault(pool.error().message);

@@ -16,7 +16,8 @@ struct Committed {
   std::shared_ptr<const PoolSnapshot> snapshot;
   std::shared_ptr<const Ledger> ledger;
   Cursor cursor;
-  // While the ledger says `unpublished`: the pool that the output topics still show, if it is known.
+  // While the ledger says `unpublished`: the pool that the output topics still show, if it is
+  // known.
   std::shared_ptr<const PoolSnapshot> published;
   // The snapshot's, in the form that a second pool can share. Only the owner's runner changes it.
   std::shared_ptr<Roster> roster;
@@ -37,7 +38,9 @@ struct WorkingPool {
 
   Committed committed() { return {pool.snapshot(), ledger, cursor, published, pool.roster()}; }
   const Model& model() { return pool.ladders().front().model(); }
-  bool matches_journal() { return pool.ladders().front().totals().checksum == cursor.mark.checksum; }
+  bool matches_journal() {
+    return pool.ladders().front().totals().checksum == cursor.mark.checksum;
+  }
 };
 
 struct StoredCheckpoint {
@@ -62,6 +65,6 @@ Attempt<CheckpointHead> read_checkpoint_head(const StoredCheckpoint& stored);
 // The pool gets the checkpoint's own rules, and the scored models of `config`. With no store, it
 // is the empty pool that comes before the journal's first entry.
 Attempt<WorkingPool> load_start(const StoredCheckpoint& stored, const PoolConfig& config,
-                                     std::shared_ptr<Roster> roster);
+                                std::shared_ptr<Roster> roster);
 
 }  // namespace teamskill

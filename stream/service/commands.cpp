@@ -49,7 +49,8 @@ Status apply(Pool& pool, const CloseSeason& season) {
   Belief start;
   {
     const auto snapshot = ladder.snapshot();
-    snapshot->for_each_player([&](PlayerNumber player, const PlayerState&) { players.push_back(player); });
+    snapshot->for_each_player(
+        [&](PlayerNumber player, const PlayerState&) { players.push_back(player); });
     start = snapshot->players({&unnumbered_player, 1})[0].belief;
   }
   ladder.edit_players(players, [&](std::size_t /*position*/, PlayerState& row) {

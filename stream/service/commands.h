@@ -60,12 +60,14 @@ struct Configure {
 struct Amend {
   std::vector<MatchKey> void_ids;
   MatchEdits edits;
-  std::optional<Rules> rebuild;  // In force from the first match on.
+  std::optional<Rules> rebuild;     // In force from the first match on.
   std::uint32_t code_revision = 0;  // Of the model that a rebuild brings.
 
   // Not when it only bars ids that have not arrived.
   bool recomputes() const { return !edits.empty() || rebuild.has_value(); }
-  static auto fields(auto& self) { return std::tie(self.void_ids, self.edits, self.rebuild, self.code_revision); }
+  static auto fields(auto& self) {
+    return std::tie(self.void_ids, self.edits, self.rebuild, self.code_revision);
+  }
 };
 
 struct ImportedRating {

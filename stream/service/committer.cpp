@@ -33,7 +33,8 @@ Committer::Committer(PoolContext& context, Committed start, NameLog& names,
 
 bool Committer::has_room() const {
   const std::scoped_lock lock(mutex_);
-  return !fault_ && load_.batches < batches_max && load_.seats < seats_max && load_.bytes < bytes_max;
+  return !fault_ && load_.batches < batches_max && load_.seats < seats_max &&
+         load_.bytes < bytes_max;
 }
 
 bool Committer::is_idle() const {
@@ -143,7 +144,8 @@ Attempt<> Committer::take_turn(std::unique_lock<std::mutex>& lock) {
   }
 
   lock.lock();
-  load_ = {load_.batches - settled.batches, load_.seats - settled.seats, load_.bytes - settled.bytes};
+  load_ = {load_.batches - settled.batches, load_.seats - settled.seats,
+           load_.bytes - settled.bytes};
   committed_ += tickets;
   fault_ = sent ? std::nullopt : std::optional(sent.error());
   busy_ = false;
@@ -203,7 +205,8 @@ Attempt<bool> Committer::has_landed() {
       if (all_found) journal_offset_ = reader->offset();
       return all_found;
     }
-    if (*next == nullptr || all_found || reader->take().digest != parcel_->states[found].cursor.digest) {
+    if (*next == nullptr || all_found ||
+        reader->take().digest != parcel_->states[found].cursor.digest) {
       return Fault{Fault::Kind::fenced, "another process has written to the journal"};
     }
   }
@@ -214,7 +217,8 @@ void Committer::post() {
   if (parcel_->command) {
     const PoolCommand& command = parcel_->command->command;
     const bool resets = command.revises() || command.as<Erase>() != nullptr;
-    resets ? bulletin.post_reset(parcel_->states.front()) : bulletin.post_quietly(parcel_->states.front());
+    resets ? bulletin.post_reset(parcel_->states.front())
+           : bulletin.post_quietly(parcel_->states.front());
     return;
   }
 
@@ -224,13 +228,15 @@ void Committer::post() {
     Batch& batch = *parcel_->batches[index];
     latencies_.clear();
     for (const MatchOrigin& origin : batch.origins) {
-      latencies_.push_back(static_cast<double>(idle_ms(batch.events[origin.event].arrival, now)) / 1000);
+      latencies_.push_back(static_cast<double>(idle_ms(batch.events[origin.event].arrival, now)) /
+                           1000);
     }
     probe.matches_rated(latencies_);
     probe.duplicates_dropped(batch.duplicates.size());
     for (const Rejection& rejection : batch.rejections) probe.match_rejected(rejection.reason);
     const auto& scores = output_of(batch).scores;
-    for (std::size_t model = 0; model < scores.size(); ++model) probe.matches_scored(model, scores[model]);
+    for (std::size_t model = 0; model < scores.size(); ++model)
+      probe.matches_scored(model, scores[model]);
     bulletin.post_batch(parcel_->batches[index], std::move(parcel_->states[index]));
   }
 }

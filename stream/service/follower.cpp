@@ -86,7 +86,10 @@ Attempt<std::unique_ptr<Follower>> Follower::load(PoolContext& context, Workers&
 }
 
 Follower::Follower(PoolContext& context, Workers& workers, WorkingPool working, NameLog names)
-    : context_(context), pipeline_(workers), working_(std::move(working)), names_(std::move(names)) {}
+    : context_(context),
+      pipeline_(workers),
+      working_(std::move(working)),
+      names_(std::move(names)) {}
 
 void Follower::close() {
   reader_.reset();
@@ -143,7 +146,8 @@ Attempt<> Follower::replay() {
       score_matches(batch->list, batch->rated[model].forecasts, scores);
       context_.bulletin.probe().matches_scored(model, scores);
     }
-    context_.bulletin.post_batch(batch, {batch->after, working_.ledger, cursor, working_.published, names_.roster()});
+    context_.bulletin.post_batch(
+        batch, {batch->after, working_.ledger, cursor, working_.published, names_.roster()});
   };
   if (shown_) plan.visit = post;
   return replay_matches(working_, *reader_, pipeline_, plan);
@@ -171,7 +175,8 @@ Attempt<> Follower::apply(const Entry& entry) {
   }
   const auto* erase = command->as<Erase>();
   if (erase != nullptr) {
-    if (erase->player >= entry.mark.roster_size) return unusable_entry(entry.number, "no such player");
+    if (erase->player >= entry.mark.roster_size)
+      return unusable_entry(entry.number, "no such player");
     names_.roster()->erase(erase->player);
   }
 

@@ -79,7 +79,8 @@ Attempt<bool> Housekeeper::checkpoint(bool owner, bool last, bool may_prune) {
     knows_newest_ = true;
   }
 
-  const bool writes = is_due(*state) || (last && (!newest_ || newest_->cursor.entry < state->cursor.entry));
+  const bool writes =
+      is_due(*state) || (last && (!newest_ || newest_->cursor.entry < state->cursor.entry));
   if (writes) {
     TEAMSKILL_TRY(write_checkpoint(local, *state));
     newest_ = CheckpointHead{state->cursor, state->ledger};
@@ -106,10 +107,14 @@ Attempt<> Housekeeper::share(CheckpointStore& shared, bool last) {
   TEAMSKILL_TRY(ids);
   const CheckpointId there = ids->empty() ? CheckpointId{} : std::ranges::max(*ids);
   const CheckpointId here = checkpoint_id(newest_->cursor);
-  const std::uint64_t spacing = local_checkpoints_per_shared * context_.settings.checkpoint_interval;
-  const bool due = last || ids->empty() || here.revision > there.revision || here.seq >= there.seq + spacing;
+  const std::uint64_t spacing =
+      local_checkpoints_per_shared * context_.settings.checkpoint_interval;
+  const bool due =
+      last || ids->empty() || here.revision > there.revision || here.seq >= there.seq + spacing;
   if (here <= there || !due) return done;
-  return copy_checkpoint({&context_.local_checkpoints, here}, shared);
+  auto copied = copy_checkpoint({&context_.local_checkpoints, here}, shared);
+  if (!copied && copied.error().kind == Fault::Kind::lasting) newest_.reset();
+  return copied;
 }
 
 Attempt<> Housekeeper::prune(CheckpointStore& store, const Committed& state, bool trims_journal) {

@@ -65,8 +65,9 @@ std::optional<Result<std::vector<Fate>, Refusal>> Inbox::await(Submission& submi
 void Inbox::refuse(bool begun_too, const std::string& why) {
   while (!unsettled_.empty() && (begun_too || unsettled_.back()->read == 0)) {
     Submission& last = *unsettled_.back();
-    last.refusal = {Refusal::Kind::unavailable,
-                    why + (last.read == 0 ? "; no event was taken" : "; some events may have been rated")};
+    last.refusal = {
+        Refusal::Kind::unavailable,
+        why + (last.read == 0 ? "; no event was taken" : "; some events may have been rated")};
     last.ended.notify_one();
     held_bytes_ -= last.bytes.size();
     unread_ -= last.events.size() - last.read;
@@ -100,7 +101,9 @@ void Inbox::read(Batch& batch) {
   Senders& senders = batch.source_state.emplace<Senders>();
   batch.events_padded = true;
   std::size_t bytes = 0;
-  const auto has_room = [&] { return batch.events.size() < batch_events_max && bytes < batch_bytes_max; };
+  const auto has_room = [&] {
+    return batch.events.size() < batch_events_max && bytes < batch_bytes_max;
+  };
 
   const std::scoped_lock lock(mutex_);
   while (read_in_full_ < unsettled_.size() && has_room()) {
@@ -127,10 +130,12 @@ void Inbox::batch_committed(const std::shared_ptr<const Batch>& batch) {
     fates[origin.event].id = origin.id;
   }
   for (const Duplicate& duplicate : batch->duplicates) {
-    fates[duplicate.event] = {Fate::Kind::duplicate, duplicate.seq, std::string(duplicate.id), {}, {}};
+    fates[duplicate.event] = {
+        Fate::Kind::duplicate, duplicate.seq, std::string(duplicate.id), {}, {}};
   }
   for (const Rejection& rejection : batch->rejections) {
-    fates[rejection.event] = {Fate::Kind::rejected, 0, rejection.id, rejection.reason, rejection.message};
+    fates[rejection.event] = {Fate::Kind::rejected, 0, rejection.id, rejection.reason,
+                              rejection.message};
   }
 
   const std::scoped_lock lock(mutex_);

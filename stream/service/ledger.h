@@ -42,9 +42,9 @@ struct Ledger : std::enable_shared_from_this<Ledger> {
   std::shared_ptr<const SeasonTable> season(std::string_view name) const;
 
   static auto fields(auto& self) {
-    return std::tie(self.configuration, self.mixed_code, self.mixed_rules, self.unpublished, self.edits,
-                    self.void_ids, self.rebuilt_at, self.rebuilt_with, self.recomputed_from,
-                    self.imported_seq, self.import_digests);
+    return std::tie(self.configuration, self.mixed_code, self.mixed_rules, self.unpublished,
+                    self.edits, self.void_ids, self.rebuilt_at, self.rebuilt_with,
+                    self.recomputed_from, self.imported_seq, self.import_digests);
   }
 };
 

@@ -44,7 +44,8 @@ struct LivePool::Parts {
                            : std::move(given)),
         checkpoints(make_checkpoint_files(std::move(disk))),
         bulletin(name, settings),
-        context{std::move(name), std::move(settings), rules, *transport, *checkpoints, bulletin, wall_clock},
+        context{std::move(name), std::move(settings), rules, *transport, *checkpoints,
+                bulletin,        wall_clock},
         runner(context),
         housekeeper(context, runner) {}
 
@@ -128,7 +129,8 @@ void LivePool::Parts::keep_house() {
     // Resting as long as the work took leaves rating most of the machine, however large the pool.
     auto rest = std::chrono::duration_cast<std::chrono::milliseconds>(steady_clock::now() - began);
     if (!worked && !context.draining) {
-      spdlog::warn("pool {}: a checkpoint or publication is put off: {}", context.name, worked.error().message);
+      spdlog::warn("pool {}: a checkpoint or publication is put off: {}", context.name,
+                   worked.error().message);
       rest = housekeeping_retry_wait;
     }
     end_signal.wait(std::max<std::chrono::milliseconds>(rest, idle_wait));
@@ -188,7 +190,9 @@ const std::string& LivePool::name() const { return parts_->context.name; }
 bool LivePool::embedded() const { return parts_->embedded; }
 PoolStatus LivePool::status() const { return parts_->bulletin.status(); }
 PoolProbe& LivePool::probe() { return parts_->bulletin.probe(); }
-std::shared_ptr<const PoolSnapshot> LivePool::snapshot() const { return parts_->bulletin.snapshot(); }
+std::shared_ptr<const PoolSnapshot> LivePool::snapshot() const {
+  return parts_->bulletin.snapshot();
+}
 
 std::vector<SeasonSummary> LivePool::seasons() const {
   std::vector<SeasonSummary> seasons;

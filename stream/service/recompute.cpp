@@ -36,7 +36,8 @@ Attempt<std::unique_ptr<Recompute>> Recompute::start(PoolContext& context,
     if (opened || opened.error().kind != Fault::Kind::lasting) return opened;
     cause = opened.error().message;
   }
-  return lasting_fault("the journal no longer reaches back far enough to recompute that (" + cause + ")");
+  return lasting_fault("the journal no longer reaches back far enough to recompute that (" + cause +
+                       ")");
 }
 
 Recompute::Recompute(PoolContext& context, std::shared_ptr<const Ledger> ledger,

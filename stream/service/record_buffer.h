@@ -12,7 +12,8 @@ namespace teamskill {
 // Output records, written one after another into one piece of memory.
 class RecordBuffer {
  public:
-  // Starts a record, whose value is all that is then appended to the result: nothing, for a tombstone.
+  // Starts a record, whose value is all that is then appended to the result: nothing, for a
+  // tombstone.
   TextBuffer& add(Topic topic, std::string_view key) {
     starts_.push_back({topic, text_.size(), key.size()});
     text_.append(key);

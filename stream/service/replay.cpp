@@ -82,7 +82,8 @@ Attempt<> replay_matches(WorkingPool& working, JournalReader& reader, Pipeline& 
            replayed.entries.size() < joined_effort) {
       const auto next = reader.peek();
       if (!next) unread = next.error();
-      if (!next || *next == nullptr || (*next)->kind != EntryKind::matches || !plan.wanted(**next)) {
+      if (!next || *next == nullptr || (*next)->kind != EntryKind::matches ||
+          !plan.wanted(**next)) {
         break;
       }
       effort_read = replayed.entries.emplace_back(reader.take()).mark.effort;

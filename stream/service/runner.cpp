@@ -13,6 +13,14 @@ namespace {
 
 constexpr TimeMs positions_note_ms = 5000;
 
+Attempt<CheckpointId> newest_shared_checkpoint(Transport& transport) {
+  CheckpointStore* shared = transport.shared_checkpoints();
+  if (shared == nullptr) return CheckpointId{};
+  const auto ids = shared->list();
+  TEAMSKILL_TRY(ids);
+  return ids->empty() ? CheckpointId{} : std::ranges::max(*ids);
+}
+
 }  // namespace
 
 Runner::Runner(PoolContext& context)
@@ -67,6 +75,9 @@ Attempt<Runner::Wait> Runner::advance() {
   if (context_.bulletin.status().state != PoolState::loading) {
     context_.bulletin.set_state(PoolState::loading);
   }
+  const auto newest = newest_shared_checkpoint(context_.transport);
+  TEAMSKILL_TRY(newest);
+  newest_at_load_ = *newest;
   auto loaded = Follower::load(context_, *workers_);
   TEAMSKILL_TRY(loaded);
   follower_ = std::move(*loaded);
@@ -99,12 +110,12 @@ Attempt<> Runner::take_over() {
   auto configuration = configuration_to_journal(context_, working);
   TEAMSKILL_TRY(configuration);
 
-  auto committer = std::make_shared<Committer>(
-      context_, working.committed(), follower_->names(), follower_->journal_offset(), [this](bool failed) {
-        driver_signal.raise();
-        commit_signal.raise();
- if (failed) context_.transport.wake();
-      });
+  auto committer = std::make_shared<Committer>(context_, working.committed(), follower_->names(),
+                                               follower_->journal_offset(), [this](bool failed) {
+                                                 driver_signal.raise();
+                                                 commit_signal.raise();
+                                                 if (failed) context_.transport.wake();
+                                               });
   follower_->close();
   working.published = nullptr;
   if (configuration->has_value()) {
@@ -239,14 +250,20 @@ void Runner::note_input_reached() {
   commit_signal.raise();
 }
 
+// A follower that fell behind the horizon needs only a newer checkpoint. Real damage shows again.
+bool Runner::may_be_overtaken() {
+  if (committer_ || !prepared_ || !newest_at_load_) return false;
+  const auto newest = newest_shared_checkpoint(context_.transport);
+  return newest ? *newest != *newest_at_load_ : newest.error().kind == Fault::Kind::passing;
+}
+
 Runner::Wait Runner::recover_from(const Fault& fault) {
   Bulletin& bulletin = context_.bulletin;
   if (fault.kind == Fault::Kind::passing) {
     bulletin.set_state(caught_up_ ? PoolState::stalled : PoolState::loading, fault.message);
     return Wait::retry;
   }
-  // A standby that fell behind the horizon only needs a newer checkpoint. Real damage shows again.
-  const bool worth_a_load = fault.kind == Fault::Kind::fenced || (caught_up_ && !committer_);
+  const bool worth_a_load = fault.kind == Fault::Kind::fenced || may_be_overtaken();
   // What was rated before the input failed is sound, and need not be done again.
   if (committer_ && !worth_a_load) std::ignore = committer_->flush();
   unload();

@@ -59,6 +59,7 @@ class Runner {
   Attempt<> seek_input();
   void note_input_reached();
   Attempt<> hand_back();
+  bool may_be_overtaken();
   Wait recover_from(const Fault& fault);
   void end_ownership();
   void unload();
@@ -72,6 +73,7 @@ class Runner {
   std::unique_ptr<Workers> workers_;
   Pipeline pipeline_;
   std::unique_ptr<Follower> follower_;  // Holds the pool, also while this process owns it.
+  std::optional<CheckpointId> newest_at_load_;
   bool prepared_ = false;
   bool caught_up_ = false;
   bool stopped_ = false;

@@ -39,9 +39,9 @@ Attempt<std::optional<Configure>> configuration_to_journal(const PoolContext& co
 
   const Configure& held = working.ledger->configuration;
   if (held.group != next.group) {
-    return lasting_fault(fmt::format(
-        "its journal belongs to the consumer group '{}', not '{}': start with -G {}", held.group,
-        next.group, held.group));
+    return lasting_fault(
+        fmt::format("its journal belongs to the consumer group '{}', not '{}': start with -G {}",
+                    held.group, next.group, held.group));
   }
   // A rebuild stands for as long as the process is started just as it was before it.
   if (asked == held.started_with) next.rules = held.rules;

@@ -54,7 +54,8 @@ void TransactionBuilder::add_batch_records(Parcel& parcel) {
       const Topic topic = output.records.topic(index);
       const Record record = output.records[index];
       if (!alone && topic == Topic::skills && !players_seen_.insert(*player++).second) continue;
-      if (!alone && topic == Topic::subgroups && !subgroups_seen_.insert(record.key).second) continue;
+      if (!alone && topic == Topic::subgroups && !subgroups_seen_.insert(record.key).second)
+        continue;
       parcel.transaction[topic].push_back(record);
     }
   }
@@ -72,7 +73,8 @@ std::unique_ptr<Parcel> TransactionBuilder::build(CommandWork work, std::int64_t
   encode_command(body, command);
   add_entry(*parcel, EntryKind::command, 1, held.positions.value_or(state_.cursor.positions),
             body.view());
-  state_.ledger = state_.ledger->after(command, state_.cursor.entry, state_.cursor.mark, context_.publishes());
+  state_.ledger =
+      state_.ledger->after(command, state_.cursor.entry, state_.cursor.mark, context_.publishes());
   if (command.revises()) state_.published = held.published;
   if (!state_.ledger->unpublished) state_.published = nullptr;
   parcel->states.push_back(state_);
@@ -84,7 +86,8 @@ std::unique_ptr<Parcel> TransactionBuilder::build(CommandWork work, std::int64_t
     parcel->transaction[topic].push_back(record);
   }
   if (!state_.ledger->unpublished) overtaken_.reset();
-  if (const auto* erase = command.as<Erase>()) parcel->names.push_back(names_.rewrite(erase->player));
+  if (const auto* erase = command.as<Erase>())
+    parcel->names.push_back(names_.rewrite(erase->player));
   seal(*parcel);
   return parcel;
 }
@@ -120,8 +123,10 @@ void TransactionBuilder::seal(Parcel& parcel) {
   for (NameBlock& block : names_.store(state_.cursor.mark.roster_size)) {
     parcel.names.push_back(std::move(block));
   }
-  for (const NameBlock& block : parcel.names) transaction[Topic::names].push_back({block.key, block.value});
-  for (const std::string& record : parcel.journal) transaction[Topic::journal].push_back({{}, record});
+  for (const NameBlock& block : parcel.names)
+    transaction[Topic::names].push_back({block.key, block.value});
+  for (const std::string& record : parcel.journal)
+    transaction[Topic::journal].push_back({{}, record});
   for (std::size_t index = 0; index < parcel.metrics.size(); ++index) {
     transaction[Topic::metrics].push_back(parcel.metrics[index]);
   }

@@ -24,6 +24,24 @@ struct ChunkHeader {
 
 static_assert(sizeof(ChunkHeader) + ZSTD_COMPRESSBOUND(plain_bytes_max) <= stored_record_bytes_max);
 
+// Moves `checksum` on, and says whether the chunk is the last.
+Attempt<std::string_view> next_chunk(ChunkReader& reader, std::uint64_t& checksum, bool& last) {
+  const auto next = reader.next();
+  TEAMSKILL_TRY(next);
+  const std::string_view chunk = next->value_or("");
+  ChunkHeader header;
+  if (chunk.size() < sizeof header) return lasting_fault("it is cut short");
+  std::memcpy(&header, chunk.data(), sizeof header);
+  checksum = checksum_of(chunk.substr(sizeof checksum), checksum);
+  if (header.checksum != checksum) return lasting_fault("a checksum does not match");
+  if (header.version != chunk_version) {
+    return lasting_fault(
+        fmt::format("it has format {}, which needs a newer teamskill", header.version));
+  }
+  last = header.last != 0;
+  return chunk;
+}
+
 }  // namespace
 
 void ChunkSink::write(const void* data, std::size_t size) {
@@ -81,20 +99,9 @@ bool ChunkSource::read_rest(std::string& out) {
 
 Attempt<> ChunkSource::refill() {
   if (ended_) return lasting_fault("it holds less than it should");
-  const auto next = reader_.next();
-  TEAMSKILL_TRY(next);
-  const std::string_view chunk = next->value_or("");
-  ChunkHeader header;
-  if (chunk.size() < sizeof header) return lasting_fault("it is cut short");
-  std::memcpy(&header, chunk.data(), sizeof header);
-  checksum_ = checksum_of(chunk.substr(sizeof checksum_), checksum_);
-  if (header.checksum != checksum_) return lasting_fault("a checksum does not match");
-  if (header.version != chunk_version) {
-    return lasting_fault(
-        fmt::format("it has format {}, which needs a newer teamskill", header.version));
-  }
-
-  const std::string_view packed = chunk.substr(sizeof header);
+  const auto chunk = next_chunk(reader_, checksum_, ended_);
+  TEAMSKILL_TRY(chunk);
+  const std::string_view packed = chunk->substr(sizeof(ChunkHeader));
   const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
   plain_.resize(std::min<std::uint64_t>(size, plain_bytes_max));
   if (size > plain_bytes_max ||
@@ -104,12 +111,21 @@ Attempt<> ChunkSource::refill() {
   if (size > bytes_left_) return lasting_fault("it unpacks to more than any real state would");
   bytes_left_ -= size;
   rest_ = plain_;
-  ended_ = header.last != 0;
   return done;
 }
 
 Fault ChunkSource::fault_or(std::string cause) const {
   return fault_ ? *fault_ : lasting_fault(std::move(cause));
+}
+
+Attempt<> copy_chunks(ChunkReader& reader, ChunkWriter& writer) {
+  std::uint64_t checksum = 0;
+  for (bool last = false; !last;) {
+    const auto chunk = next_chunk(reader, checksum, last);
+    TEAMSKILL_TRY(chunk);
+    TEAMSKILL_TRY(writer.add(*chunk));
+  }
+  return writer.finish();
 }
 
 }  // namespace teamskill

@@ -34,7 +34,8 @@ class ChunkSink final : public ByteSink {
 class ChunkSource final : public ByteSource {
  public:
   // Fails once the stream has unpacked to more than `bytes_max`.
-  explicit ChunkSource(ChunkReader& reader, std::uint64_t bytes_max = UINT64_MAX) : reader_(reader), bytes_left_(bytes_max) {}
+  explicit ChunkSource(ChunkReader& reader, std::uint64_t bytes_max = UINT64_MAX)
+      : reader_(reader), bytes_left_(bytes_max) {}
 
   bool read(void* data, std::size_t size) override;
   [[nodiscard]] bool read_rest(std::string& out);
@@ -52,5 +53,8 @@ class ChunkSource final : public ByteSource {
   bool ended_ = false;
   std::optional<Fault> fault_;
 };
+
+// Finishes the writer only if every chunk is sound.
+Attempt<> copy_chunks(ChunkReader& reader, ChunkWriter& writer);
 
 }  // namespace teamskill

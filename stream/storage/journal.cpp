@@ -155,7 +155,8 @@ Entry JournalReader::take() {
 
 std::uint64_t JournalReader::matches_behind() const {
   if (!whole_) return 0;
-  const auto records = static_cast<std::uint64_t>(std::max(log_->end_at_opening(), offset_) - offset_);
+  const auto records =
+      static_cast<std::uint64_t>(std::max(log_->end_at_opening(), offset_) - offset_);
   return records * (1 + entry_.mark.effort / std::max<std::uint64_t>(entry_.number, 1));
 }
 

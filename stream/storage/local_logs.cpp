@@ -69,7 +69,10 @@ Attempt<> cut(Disk& disk, const std::string& name, std::uint64_t size, std::uniq
 class LocalLogs::Reader final : public LogReader {
  public:
   Reader(LocalLogs& logs, Topic topic, std::int64_t offset)
-      : logs_(logs), topic_(topic), offset_(offset), end_(logs.locate(topic, offset).second.offset) {}
+      : logs_(logs),
+        topic_(topic),
+        offset_(offset),
+        end_(logs.locate(topic, offset).second.offset) {}
 
   std::int64_t end_at_opening() const override { return end_; }
 
@@ -149,7 +152,8 @@ Attempt<> LocalLogs::find_journal_tail() {
     return stored.transaction_start > tail.offset;
   }));
   if (const std::uint64_t torn = scanner->size_at_opening() - tail.bytes; torn > 0) {
-    spdlog::warn("{}: cutting off {} bytes of an unfinished commit", disk_->path_of(tail.file), torn);
+    spdlog::warn("{}: cutting off {} bytes of an unfinished commit", disk_->path_of(tail.file),
+                 torn);
   }
 
   const std::scoped_lock lock(mutex_);
@@ -194,7 +198,8 @@ void LocalLogs::note_name_key(std::string_view key) {
   }
 }
 
-// Rewrites the file with each key's latest value in its first place, so that an erased name is gone.
+// Rewrites the file with each key's latest value in its first place, so that an erased name is
+// gone.
 Attempt<> LocalLogs::compact_names() {
   const auto for_each_name = [this](const auto& visit) -> Attempt<> {
     auto scanner = RecordScanner::open(*disk_, names_name);
@@ -261,7 +266,8 @@ Attempt<std::int64_t> LocalLogs::commit(const Transaction& transaction) {
     if (records.empty()) return done;
     buffer_.clear();
     for (const Record& record : records) {
-      append_stored_record(buffer_, {tail.offset++, journal_.offset, &record == &records.back(), record});
+      append_stored_record(buffer_,
+                           {tail.offset++, journal_.offset, &record == &records.back(), record});
     }
     TEAMSKILL_TRY(file.write(tail.bytes, buffer_));
     tail.bytes += buffer_.size();

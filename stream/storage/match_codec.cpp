@@ -77,7 +77,8 @@ class MatchDecoder {
     for (std::size_t left = wire_.count(); left > 0 && !wire_.failed(); --left) {
       const std::size_t stats = list_.stats.size();
       get_match();
-      if (const auto edit = edits.find(seq_); edit != edits.end()) replace_last(edit->second, stats);
+      if (const auto edit = edits.find(seq_); edit != edits.end())
+        replace_last(edit->second, stats);
     }
     return wire_.read_whole();
   }

@@ -35,7 +35,7 @@ class PosixFile final : public File {
   }
 
   Attempt<std::uint64_t> size() override {
-    struct stat status {};
+    struct stat status{};
     if (::fstat(descriptor_, &status) != 0) return failure("read", path_);
     return static_cast<std::uint64_t>(status.st_size);
   }

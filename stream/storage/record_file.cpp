@@ -37,7 +37,7 @@ std::uint32_t body_checksum(const Record& record) {
 
 void append_stored_record(std::string& out, const StoredRecord& stored) {
   RecordHeader header{.body_checksum = body_checksum(stored.record),
- .last = static_cast<std::uint8_t>(stored.last),
+                      .last = static_cast<std::uint8_t>(stored.last),
                       .key_size = static_cast<std::uint16_t>(stored.record.key.size()),
                       .value_size = static_cast<std::uint32_t>(stored.record.value.size()),
                       .offset = stored.offset,
@@ -92,7 +92,8 @@ Attempt<std::optional<StoredRecord>> RecordScanner::next(std::uint64_t size) {
                       bytes->substr(sizeof header + header.key_size, header.value_size)};
   if (header.body_checksum != body_checksum(record)) return nothing;
   position_ += record_size;
-  return std::optional(StoredRecord{header.offset, header.transaction_start, header.last != 0, record});
+  return std::optional(
+      StoredRecord{header.offset, header.transaction_start, header.last != 0, record});
 }
 
 Attempt<std::optional<StoredRecord>> RecordScanner::next_sound(std::uint64_t size) {

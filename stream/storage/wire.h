@@ -96,7 +96,8 @@ class WireReader {
   std::string_view rest() const { return rest_; }
   bool read_whole() const { return !failed_ && rest_.empty(); }
   void require(bool condition) {
-    if (condition) [[likely]] return;
+    if (condition) [[likely]]
+      return;
     failed_ = true;
     rest_ = {};
   }
