@@ -32,7 +32,9 @@ class Backtester:
     folder: Path
 
     def scores(self, history: str, models: Iterable[str], *options: str) -> list[Score]:
-        command = [self.program, "backtest", str(self.folder / HISTORIES[history]), *options]
+        """`history` is a name in HISTORIES, or an absolute path."""
+        path = self.folder / HISTORIES.get(history, history)
+        command = [self.program, "backtest", str(path), *options]
         command += ["--warmup", "0.5", "--format", "json"]
         command += [word for model in models for word in ("-m", model)]
         scores: list[Score] = json.loads(subprocess.check_output(command))["models"]
@@ -94,17 +96,21 @@ def gains(backtester: Backtester) -> str:
     return table(["History", "Learner", *head], rows)
 
 
+def rewrite(path: Path, tables: dict[str, str]) -> None:
+    page = path.read_text()
+    for name, text in tables.items():
+        marker = f"<!-- table: {name} -->\n\n"
+        page, count = re.subn(rf"{marker}(\|.*\n)*", marker + text, page)
+        if count != 1:
+            sys.exit(f"{path} must have one line {marker.strip()}")
+    path.write_text(page)
+
+
 def main() -> None:
     if len(sys.argv) != 3:
         sys.exit(__doc__)
     backtester = Backtester(sys.argv[1], Path(sys.argv[2]))
-    page = PAGE.read_text()
-    for make in (defaults, variants, gains):
-        marker = f"<!-- table: {make.__name__} -->\n\n"
-        page, count = re.subn(rf"{marker}(\|.*\n)*", marker + make(backtester), page)
-        if count != 1:
-            sys.exit(f"{PAGE} must have one line {marker.strip()}")
-    PAGE.write_text(page)
+    rewrite(PAGE, {make.__name__: make(backtester) for make in (defaults, variants, gains)})
 
 
 if __name__ == "__main__":
