@@ -185,13 +185,13 @@ Status League::rate(std::span<const Game> games) {
   return {};
 }
 
-Result<Odds> League::predict(const Game& game) const {
+Result<GameOdds> League::predict(const Game& game) const {
   TEAMSKILL_TRY(check(game));
   Lineups lineups;
   lineups.add(game, 0, time_of(game, time_));
   roster_->look_up(lineups.names, lineups.list.seats);
   const Forecasts forecasts = snapshot_->predict(lineups.list);
-  Odds odds{.quality = forecasts.matches[0].quality,
+  GameOdds odds{.quality = forecasts.matches[0].quality,
             .draw_probability = forecasts.matches[0].draw_probability,
             .win_probabilities = std::vector<double>(game.teams.size())};
   for (std::size_t team = 0; team < game.teams.size(); ++team) {

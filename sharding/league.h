@@ -36,7 +36,7 @@ struct Skill {
   std::uint32_t matches = 0;
 };
 
-struct Odds {
+struct GameOdds {
   double quality = 0;
   double draw_probability = 0;
   std::vector<double> win_probabilities;  // By team, as the game lists them.
@@ -56,7 +56,7 @@ class League {
   Status rate(const Game& game) { return rate({&game, 1}); }
 
   // Ignores the ranks and scores.
-  Result<Odds> predict(const Game& game) const;
+  Result<GameOdds> predict(const Game& game) const;
   // As of the player's last game. A stranger has the starting skill, and no matches.
   Skill skill(std::string_view player) const;
   std::string save() const;

@@ -55,7 +55,7 @@ def check_peer(plan: Plan) -> None:
     matches, published = 2000, []
     for contender in services.teamskill, services.kafka_streams:
         with fresh_broker() as broker:
-            send(plan.history(matches, 500), broker, "--no-wait")
+            send(plan.history(matches, 200), broker, "--no-wait")
             with contender(plan, broker) as process:
                 wait_for(lambda: committed_seq(broker) == matches, process)
             rated, skills = (output_of(*reader(broker, name)) for name in ("rated", "skills"))

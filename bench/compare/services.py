@@ -4,7 +4,6 @@ import contextlib
 import http.client
 import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 from bench.compare import peers
 from bench.compare.processes import (
@@ -64,6 +63,7 @@ def kafka_streams(plan: Plan, broker: str, commit_ms: int = 100) -> Iterator[Pro
     """The broker creates its output topics on first use, with one partition each."""
     with tempfile.TemporaryDirectory(dir=plan.folder) as state:
         java = ["java", "-Xms4G", "-Xmx4G", "-XX:+UseParallelGC", "-XX:+UseTransparentHugePages"]
-        command: Command = [*java, *peers.kafka_streams(), broker, TOPIC, Path(state), commit_ms]
+        command: Command = [*java, *peers.kafka_streams(), broker, TOPIC, state, commit_ms]
+        command = [*command, plan.players]
         with running(command, plan.folder / "kafka_streams.log") as process:
             yield process

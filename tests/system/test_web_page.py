@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 import pytest
 from harness import json_lines, require_tool, teamskill, wait_until
 from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
@@ -24,7 +25,8 @@ def browser():
     if os.geteuid() == 0:
         options.add_argument("--no-sandbox")  # Chromium does not start as root without it.
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(require_tool("chromedriver"))) as driver:
+    chromedriver = Service(require_tool("chromedriver"))
+    with webdriver.Chrome(options=options, service=chromedriver) as driver:
         yield driver
 
 

@@ -12,7 +12,7 @@ import org.apache.kafka.streams.state.Stores;
 /**
  * Rates topic T into T.rated and T.skills with Kafka Streams, exactly once.
  *
- * <p>Arguments: BROKERS TOPIC STATE_FOLDER COMMIT_INTERVAL_MS
+ * <p>Arguments: BROKERS TOPIC STATE_FOLDER COMMIT_INTERVAL_MS PLAYERS
  */
 public final class Main {
   static final String STORE = "players";
@@ -22,10 +22,11 @@ public final class Main {
   public static void main(String[] arguments) {
     String topic = arguments[1];
     // The LRU store is the in-memory store that hashes; the plain one is a tree, and slower. This
-    // one is too large ever to evict.
+    // one has room for every player, so it never evicts.
+    int capacity = 2 * Integer.parseInt(arguments[4]);
     var store =
         Stores.keyValueStoreBuilder(
-            Stores.lruMap(STORE, Integer.MAX_VALUE - 1), Serdes.ByteArray(), Serdes.ByteArray());
+            Stores.lruMap(STORE, capacity), Serdes.ByteArray(), Serdes.ByteArray());
     Topology topology =
         new Topology()
             .addSource("matches", topic)
