@@ -51,7 +51,7 @@ void StandingChanges::note(const MatchList& list, const Rated& rated, const Mode
   }
 
   for (const std::vector<PlayerNumber>& evicted : rated.evicted) {
-    subgroups.push_back({{}, 0, evicted.size()});
+    subgroups.push_back({.state = {}, .size = static_cast<std::uint32_t>(evicted.size())});
     members.insert(members.end(), evicted.begin(), evicted.end());
   }
   for (const SubgroupChange& change : rated.subgroups) {
@@ -62,7 +62,11 @@ void StandingChanges::note(const MatchList& list, const Rated& rated, const Mode
         members.push_back(seats[seat].player);
       }
     }
-    subgroups.push_back({change.state, list.matches[change.match].seq, members.size() - first});
+    // An eviction drops the batch's earliest changes, which may include a subgroup's first.
+    const bool may_be_new =
+        change.state.matches <= matches_when_established_max || !rated.evicted.empty();
+    subgroups.push_back({change.state, list.matches[change.match].seq,
+                         static_cast<std::uint32_t>(members.size() - first), may_be_new});
   }
 }
 
@@ -169,7 +173,7 @@ void StandingsBuilder::merge(Board& board, const Roster& roster) const {
 
 void StandingsBuilder::apply_subgroups(const StandingChanges& changes) {
   std::span<const PlayerNumber> rest = changes.members;
-  for (const auto& [state, seq, size] : changes.subgroups) {
+  for (const auto& [state, seq, size, may_be_new] : changes.subgroups) {
     const std::span<const PlayerNumber> members = rest.first(size);
     rest = rest.subspan(size);
     if (state.matches == 0) {
@@ -177,9 +181,7 @@ void StandingsBuilder::apply_subgroups(const StandingChanges& changes) {
       best_->remove(members);
       continue;
     }
-    if (size == 2 && state.matches <= matches_when_established_max) {
-      partners_->add(members[0], members[1]);
-    }
+    if (size == 2 && may_be_new) partners_->add(members[0], members[1]);
     offer(members, state, seq);
   }
 }

@@ -62,7 +62,8 @@ struct StandingChanges {
   struct Subgroup {
     SubgroupState state;  // With no matches if it was evicted.
     Seq seq = 0;
-    std::size_t size = 0;
+    std::uint32_t size = 0;
+    bool may_be_new = false;
   };
 
   void note(const MatchList& list, const Rated& rated, const Model& model, const ModeSet& modes,
