@@ -28,15 +28,15 @@ Result<std::shared_ptr<FileFormat>> FileFormat::detect(std::string_view& head,
     if (inside.starts_with('{') || inside.starts_with(']')) return make_json_document_format(config);
   }
   if (text.starts_with('{') && spans_lines(text)) return make_json_document_format(config);
-  if (text.empty() || text.starts_with('{') || text.find("\n{\"") != npos) {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  const bool named_json = name.find(".json") != npos || name.find(".ndjson") != npos;
+  if (text.empty() || text.starts_with('{') || text.find("\n{\"") != npos || named_json) {
     return make_json_lines_format(config);
   }
   if (text.find('\0') != npos) {
     return Error{"it is not text; JSON Lines, JSON and CSV can be read, plain, gzip or zstd"};
   }
-  Result<std::shared_ptr<FileFormat>> csv = make_csv_format(head, config);
-  if (csv || (path.find(".json") == npos && !path.ends_with(".ndjson"))) return csv;
-  return make_json_lines_format(config);
+  return make_csv_format(head, config);
 }
 
 }  // namespace teamskill

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -29,6 +30,17 @@ bool is_missing(std::string_view cell) {
   return std::ranges::any_of(
       std::initializer_list<std::string_view>{"na", "n/a", "#n/a", "null", "none", "nan", "\\n", "-"},
       [&](std::string_view word) { return same_ignoring_case(cell, word); });
+}
+
+// A spreadsheet holds a date as the days since the end of 1899, and sometimes saves it so.
+constexpr double day_number_of_1970 = 25'569;
+constexpr double day_number_max = 100'000;
+
+std::optional<TimeMs> parse_day_number(std::string_view text, NumberStyle style) {
+  const std::optional<double> days = parse_number(text, style);
+  if (!days || std::abs(*days) >= day_number_max) return std::nullopt;
+  // Its fraction is seldom saved to better than a second.
+  return std::llround((*days - day_number_of_1970) * (ms_per_day / 1000.0)) * 1000;
 }
 
 NumberStyle number_style(const InputConfig& config, CsvDialect dialect) {
@@ -68,6 +80,9 @@ class CsvDecoder::RowReader {
         if (csv_.is_filler(row)) continue;
         draft_.add_player(0);
         status = read_row(row);
+      }
+      if (status && draft_.players.size() == 1) {
+        status = Error{"this is its match's only row here; sort the file so that a match's rows are together"};
       }
     } else {
       status = read_row(text);
@@ -131,7 +146,8 @@ class CsvDecoder::RowReader {
       joined_time_.assign(text).append(" ").append(clock);
       text = parse_time(clock) ? clock : joined_time_;
     }
-    std::optional<TimeMs> time = parse_time(text, spelling_.date_order);
+    std::optional<TimeMs> time = csv_.counts_days_ ? parse_day_number(text, spelling_.numbers) : std::nullopt;
+    if (!time) time = parse_time(text, spelling_.date_order);
     if (!time && spelling_.date_order == DateOrder::unknown && needs_date_order(text)) {
       time = parse_time(text, DateOrder::day_first);
       if (time != parse_time(text, DateOrder::month_first)) {
@@ -182,6 +198,7 @@ Result<CsvDecoder> CsvDecoder::create(std::string_view& text, const InputConfig&
       Result<CsvDecoder> decoder = from_header(header, {separator, newline}, config);
       if (decoder) {
         text = rest;
+        decoder->counts_days_ = decoder->starts_with_day_number(rest);
         return decoder;
       }
       if (std::ranges::count(header, separator) > most_separators) {
@@ -260,6 +277,15 @@ Status CsvDecoder::bind_columns(const std::vector<std::string>& keys) {
   return {};
 }
 
+// As epoch seconds, five digits would be the first day or two of 1970.
+bool CsvDecoder::starts_with_day_number(std::string_view rows) const {
+  std::string_view row = take_csv_row(rows, dialect_);
+  while (!rows.empty() && is_filler(row)) row = take_csv_row(rows, dialect_);
+  std::pmr::monotonic_buffer_resource memory;
+  const double days = parse_number(cell(row, time_column_, memory), number_style(config_, dialect_)).value_or(0);
+  return days >= day_number_max / 10 && days < day_number_max;
+}
+
 bool CsvDecoder::is_filler(std::string_view row) const {
   if (row.starts_with(byte_order_mark)) row.remove_prefix(byte_order_mark.size());
   const auto is_empty = [&](char c) { return is_space(c) || c == '"' || c == dialect_.separator; };
@@ -271,7 +297,7 @@ std::string_view CsvDecoder::cell(std::string_view row, std::size_t column,
                                   std::pmr::memory_resource& memory) const {
   std::vector<std::string_view>& cells = cells_of_this_thread();
   // A row that will not split is rejected later, with the match that its first cells put it in.
-  std::ignore = split_csv_row(row, dialect_.separator, cells, memory);
+  std::ignore = split_csv_row(row, dialect_.separator, cells, memory, column + 1);
   return column < cells.size() ? cells[column] : std::string_view();
 }
 

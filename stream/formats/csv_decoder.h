@@ -51,6 +51,7 @@ class CsvDecoder {
   static Result<CsvDecoder> from_header(std::string_view header, CsvDialect dialect,
                                         const InputConfig& config);
   Status bind_columns(const std::vector<std::string>& keys);
+  bool starts_with_day_number(std::string_view rows) const;
   std::string_view cell(std::string_view row, std::size_t column,
                         std::pmr::memory_resource& memory) const;
 
@@ -66,6 +67,7 @@ class CsvDecoder {
   std::size_t time_column_ = no_column;
   std::size_t clock_column_ = no_column;  // Where the time of day has a column of its own.
   std::size_t match_column_ = no_column;
+  bool counts_days_ = false;  // Times are a spreadsheet's day numbers.
 };
 
 }  // namespace teamskill

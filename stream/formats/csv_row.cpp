@@ -1,7 +1,9 @@
 #include "stream/formats/csv_row.h"
 
 #include <algorithm>
+#include <bit>
 
+#include "stream/formats/byte_lanes.h"
 #include "stream/formats/words.h"
 
 namespace teamskill {
@@ -42,6 +44,17 @@ std::size_t after_quote(std::string_view text, std::size_t quote, CsvDialect dia
   return reach.size() < text.size() ? quote + 1 : npos;
 }
 
+// Cells are too short for memchr and too long for a loop over bytes. The size if there is none.
+std::size_t find_byte(std::string_view text, std::size_t at, char byte) {
+  for (; at + sizeof(std::uint64_t) <= text.size(); at += sizeof(std::uint64_t)) {
+    const std::uint64_t word = load_word<std::uint64_t>(text.data() + at) ^ static_cast<std::uint8_t>(byte) * each_byte;
+    const std::uint64_t zeros = (word - each_byte) & ~word & high_bits;
+    if (zeros != 0) return at + static_cast<std::size_t>(std::countr_zero(zeros)) / 8;
+  }
+  while (at < text.size() && text[at] != byte) ++at;
+  return at;
+}
+
 std::string_view without_doubled_quotes(std::string_view cell, std::pmr::memory_resource& memory) {
   if (cell.find('"') == npos) return cell;
   auto* const plain = static_cast<char*>(memory.allocate(cell.size(), 1));
@@ -79,12 +92,12 @@ std::size_t whole_csv_rows(std::string_view text, CsvDialect dialect) noexcept {
   return whole;
 }
 
-bool split_csv_row(std::string_view row, char separator, std::vector<std::string_view>& cells,
-                   std::pmr::memory_resource& memory) {
+[[gnu::flatten]] bool split_csv_row(std::string_view row, char separator, std::vector<std::string_view>& cells,
+                   std::pmr::memory_resource& memory, std::size_t cells_max) {
   // No newline is special here: within one row it is either quoted or trailing space.
   const CsvDialect dialect{.separator = separator, .newline = separator};
   cells.clear();
-  for (std::size_t at = 0; at <= row.size(); ++at) {
+  for (std::size_t at = 0; at <= row.size() && cells_max > 0; ++at, --cells_max) {
     at = skip_padding(row, at, dialect);
     const std::size_t start = at;
     if (at < row.size() && row[at] == '"') {
@@ -94,7 +107,7 @@ bool split_csv_row(std::string_view row, char separator, std::vector<std::string
       if (at < row.size() && row[at] != separator) return false;
       cells.push_back(without_doubled_quotes(row.substr(start + 1, close - start - 1), memory));
     } else {
-      while (at < row.size() && row[at] != separator) ++at;
+      at = find_byte(row, at, separator);
       std::size_t end = at;
       while (end > start && is_space(row[end - 1])) --end;
       cells.emplace_back(row.data() + start, end - start);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory_resource>
 #include <string_view>
 #include <vector>
@@ -21,9 +22,10 @@ std::string_view take_csv_row(std::string_view& text, CsvDialect dialect) noexce
 [[nodiscard]] std::size_t whole_csv_rows(std::string_view text, CsvDialect dialect) noexcept;
 
 // Replaces `cells`, with views into the row or, for a cell that has doubled quotes, into `memory`.
-// False if a quote is not closed at the end of its cell.
+// False if a quote is not closed at the end of its cell. It stops after `cells_max` cells.
 [[nodiscard]] bool split_csv_row(std::string_view row, char separator,
                                  std::vector<std::string_view>& cells,
-                                 std::pmr::memory_resource& memory);
+                                 std::pmr::memory_resource& memory,
+                                 std::size_t cells_max = SIZE_MAX);
 
 }  // namespace teamskill

@@ -51,7 +51,8 @@ class EventReader {
     if (builder_.batch().events_padded) return bytes.data();
     std::string& copy = memory_.padded;
     if (copy.size() < bytes.size() + event_padding_bytes) copy.resize(bytes.size() + event_padding_bytes);
-    bytes.copy(copy.data(), bytes.size());
+    // simdjson looks at the next byte, which could otherwise change its account of a fault.
+    copy[bytes.copy(copy.data(), bytes.size())] = '\n';
     return copy.data();
   }
 

@@ -3,15 +3,13 @@
 #include <bit>
 #include <utility>
 
+#include "stream/formats/byte_lanes.h"
 #include "stream/formats/json_scalar.h"
 #include "sharding/short_text.h"
 #include "stream/formats/utf8.h"
 
 namespace teamskill {
 namespace {
-
-constexpr std::uint64_t each_byte = 0x0101'0101'0101'0101;
-constexpr std::uint64_t high_bits = 0x80 * each_byte;
 
 // The first quote, backslash or control character from `at` on, or somewhere from `end` on. The
 // bytes that are passed, and a few more, are merged into `seen`.

@@ -28,6 +28,23 @@ bool merge_value(Value& team, Value member) {
   return member == Value{} || team == member;
 }
 
+// One row's "Red" among the others' "red" would quietly make a further team. Only among a few is
+// it likelier a slip than a coincidence.
+Status check_spellings(Teams teams) {
+  constexpr std::size_t few_max = 8;
+  const auto bare = [](const TeamDraft& team) {
+    return team.name.substr(0, team.name.find_last_not_of(". ") + 1);
+  };
+  for (std::size_t i = 1; i < teams.size() && teams.size() <= few_max; ++i) {
+    for (const TeamDraft& other : teams.first(i)) {
+      if (!same_ignoring_case(bare(teams[i]), bare(other))) continue;
+      return Error{fmt::format("the teams {} and {} look like one team spelt two ways",
+                               in_quotes(other.name), in_quotes(teams[i].name))};
+    }
+  }
+  return {};
+}
+
 Error missing(Teams teams, bool (*has)(const TeamDraft&), std::string_view field) {
   const auto without = std::ranges::find_if_not(teams, has);
   return Error{fmt::format("teams[{}].{} is missing, though another team has one",
@@ -122,6 +139,7 @@ Status merge_flat_teams(MatchDraft& draft) {
     }
   }
   draft.teams.resize(team_count);
+  if (team_count > 2) TEAMSKILL_TRY(check_spellings(draft.teams));
   if (!scores_are_personal) return {};
   if (draft.winner.empty() && !has_rank(draft.teams[0]) && !has_outcome(draft.teams[0])) {
     return Error{"team-mates have different scores, and nothing else says which team won"};

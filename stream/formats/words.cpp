@@ -8,6 +8,8 @@
 namespace teamskill {
 namespace {
 
+constexpr std::size_t styled_bytes_max = 64;
+
 // A word of up to eight bytes, in lower case, to be compared as one number.
 constexpr std::uint64_t packed_word(std::string_view text) {
   std::uint64_t word = 0;
@@ -66,7 +68,7 @@ std::optional<double> parse_styled_number(std::string_view text, NumberStyle sty
   const std::size_t point = text.find(decimal_mark);
   const std::string_view whole = text.substr(0, point);
 
-  std::array<char, 64> plain{};
+  std::array<char, styled_bytes_max> plain{};
   if (text.size() > plain.size()) return parse_plain_number(text);
   char* end = plain.data();
   const std::size_t group = whole.find_first_of(".,' ");
@@ -118,6 +120,15 @@ std::string in_quotes(std::string_view text) {
 std::optional<double> parse_any_number(std::string_view text, NumberStyle style) {
   text = trimmed(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  // French spreadsheets group digits with spaces that do not break.
+  for (const std::string_view space : {"\u00A0", "\u202F"}) {
+    if (text.find(space) == std::string_view::npos || text.size() > styled_bytes_max) continue;
+    std::string spaced(text);
+    for (std::size_t at = 0; (at = spaced.find(space, at)) != std::string::npos;) {
+      spaced.replace(at, space.size(), " ");
+    }
+    return parse_styled_number(spaced, style);
+  }
   return parse_styled_number(text, style);
 }
 

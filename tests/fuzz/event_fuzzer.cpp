@@ -92,7 +92,10 @@ void fuzz(std::string_view input) {
     Batch alone;
     alone.events.push_back(batch.events[i]);
     decoder.decode(alone);
-    TEAMSKILL_CHECK(show(alone).front() == shown[i]);
+    // How broken JSON is described may depend on the byte after it.
+    const std::string expected = show(alone).front();
+    TEAMSKILL_CHECK(expected == shown[i] || (expected.starts_with(reason::malformed) &&
+                                             shown[i].starts_with(reason::malformed)));
     check_verdict(batch.events[i].bytes, alone);
     if (alone.origins.empty()) continue;
     TEAMSKILL_CHECK(alone.tags[0] == batch.tags[match]);

@@ -221,6 +221,16 @@ TEST(EventDecoder, ARejectionKeepsTheIdAndLeavesNothingBehind) {
   EXPECT_EQ(decoded.batch.names.size(), 2);
 }
 
+// The second event of each pair is first tried against the shape of the first.
+TEST(EventDecoder, AnEventIsReadTheSameAfterOneOfItsShape) {
+  for (std::size_t at = 0; at < full_event.size(); ++at) {
+    for (const std::string edit : {"", "0", "7", "x", "'", "\\", "\\n", "\t", " ", ",", "é", "\xff", "null"}) {
+      const std::string event = std::string(full_event).replace(at, 1, edit);
+      ASSERT_EQ(show(Decoded({full_event, event}).batch).at(1), show(Decoded({event}).batch).at(0)) << event;
+    }
+  }
+}
+
 TEST(EventDecoder, ALineupNeedsNoResultAndNoMapping) {
   const InputConfig mapped = *InputConfig::from_table({{"mapping.placings", {"/w", "/l"}}});
   Batch batch;

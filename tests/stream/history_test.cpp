@@ -103,6 +103,8 @@ TEST_F(Files, DamageIsNamedByFileAndLine) {
   EXPECT_THAT(read("title\nwinner,loser\n\"a\nb\",c\nd,\n").back(), StartsWith("a:5: teams[1] has no"));
   EXPECT_EQ(read(zstd(a).substr(0, 30)).back(), "a: the file is cut short");
   EXPECT_THAT(read(std::string("PK\3\4\0\0", 6)).back(), StartsWith("a: it is not text"));
+  EXPECT_THAT(read("match,player,rank\n1,a,1\n2,a,1\n1,b,2").back(), HasSubstr("rows are together"));
+  EXPECT_THAT(read("match,team,player,win\n1,red,a,1\n1,Red,b,1\n1,blue,c,0").back(), HasSubstr("spelt two ways"));
   EXPECT_THAT(read("left,right\na,b\n").back(), HasSubstr("header \"left,right\""));
   EXPECT_THAT(read("winner,loser\nJos\xE9,b\n").back(), StartsWith("a:2: the text is not UTF-8"));
 }
@@ -147,6 +149,8 @@ TEST_F(Files, CsvLayoutsAreKnownByTheirHeaders) {
        "m,2026-05-01 00:00:00 UTC,ctf,X,c,0,2,,",
        "m 2026-05-01T00:00:00Z ctf: a(deaths=6)(kills=5),c #2 =2 / b(kills=7) #1 =3"},
       {"match,team,player,result,score\nm,X,a,W,5\nm,X,b,W,9\nm,Y,c,L,30", "m: a,b #1 / c #2"},
+      {"date;winner;loser\n46143,5;a;b", "2026-05-01T12:00:00Z: a #1 / b #2"},
+      {"p1;p2;score1;score2\na;b;1\u00A0250;980", "a #1 =1250 / b #2 =980"},
       {"race,driver,position\nr,a,2nd\n,b,1st", "r: a #2 / b #1"}};
   for (const auto& [text, match] : cases) EXPECT_THAT(read(text), ElementsAre(match)) << text;
 }
