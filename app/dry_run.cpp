@@ -29,7 +29,8 @@ class DryRun {
     pool_.order(batch, config_.now, false);
     for (const Match& match : batch.list.matches) count(batch.list, match);
     return std::ranges::all_of(batch.rejections, [&](const Rejection& rejection) {
-      return print(fmt::format("rejected {} ({})", history_.describe(batch, rejection), rejection.reason));
+      return print(
+          fmt::format("rejected {} ({})", history_.describe(batch, rejection), rejection.reason));
     });
   }
 
@@ -67,7 +68,8 @@ class DryRun {
   void count(const MatchList& list, const Match& match) {
     const std::span<const Team> teams = list.teams_of(match);
     ++matches_;
-    draws_ += std::ranges::all_of(teams, [&](const Team& team) { return team.rank == teams[0].rank; });
+    draws_ +=
+        std::ranges::all_of(teams, [&](const Team& team) { return team.rank == teams[0].rank; });
     if (match.time == no_time) return;
     earliest_ = std::min(earliest_, match.time);
     latest_ = std::max(latest_, match.time);

@@ -67,7 +67,8 @@ void print_input_notes(const HistorySummary& summary) {
     fmt::print(stderr, "skipped {} more; `teamskill rate --dry-run` lists them all\n",
                summary.skipped - summary.skipped_examples.size());
   }
-  if (summary.reordered) fmt::print(stderr, "the matches were not oldest first, and were put in time order\n");
+  if (summary.reordered)
+    fmt::print(stderr, "the matches were not oldest first, and were put in time order\n");
   if (summary.out_of_order > 0) {
     fmt::print(stderr, "{} of the matches came after a later one, and were taken as given\n",
                summary.out_of_order);

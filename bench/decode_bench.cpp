@@ -41,7 +41,8 @@ std::string repeat(const std::string& item, int count, std::string_view separato
 
 std::string two_teams(const std::string& player, int size) {
   return fmt::format(
-      "{{'id':'#','time':'^','teams':[{{'players':[{0}],'rank':1}},{{'players':[{0}],'rank':2}}]}}\n",
+      "{{'id':'#','time':'^','teams':[{{'players':[{0}],'rank':1}},{{'players':[{0}],'rank':2}}]}}"
+      "\n",
       repeat(player, size));
 }
 
@@ -75,14 +76,16 @@ void decode(benchmark::State& state, const std::string& header, const std::strin
     matches += std::ssize(batch.list.matches);
   }
   // Now and then a player is drawn twice for one match.
-  if (matches < state.iterations() * batch_matches * 9 / 10) state.SkipWithError("events were rejected");
+  if (matches < state.iterations() * batch_matches * 9 / 10)
+    state.SkipWithError("events were rejected");
   state.SetItemsProcessed(matches);
 }
 
 BENCHMARK_CAPTURE(decode, json_4v4, "", two_teams("'@'", 4), {});
 BENCHMARK_CAPTURE(decode, json_1v1, "", two_teams("'@'", 1), {});
 BENCHMARK_CAPTURE(decode, json_16v16, "", two_teams("'@'", 16), {});
-BENCHMARK_CAPTURE(decode, json_4v4_long_ids, "", two_teams("'urn:studio:account:eu-west:@'", 4), {});
+BENCHMARK_CAPTURE(decode, json_4v4_long_ids, "", two_teams("'urn:studio:account:eu-west:@'", 4),
+                  {});
 BENCHMARK_CAPTURE(decode, json_4v4_stats, "",
                   two_teams("{'id':'@','stats':{'kills':15,'deaths':7,'assists':6}}", 4), {});
 BENCHMARK_CAPTURE(decode, json_free_for_all_100, "",

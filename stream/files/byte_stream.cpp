@@ -87,8 +87,10 @@ class Filter : public ByteStream {
       TEAMSKILL_TRY(size);
       produced_ += *size;
       if (produced_ > expansion_free_bytes + expansion_ratio_max * position()) {
-        return Error{fmt::format("it expands to over {} times its size; if that is right, "
-                                 "decompress it first", expansion_ratio_max)};
+        return Error{
+            fmt::format("it expands to over {} times its size; if that is right, "
+                        "decompress it first",
+                        expansion_ratio_max)};
       }
       if (*size > 0) return *size;
       if (input_.size() < waiting) continue;
@@ -133,7 +135,8 @@ class GzipFilter final : public Filter {
     state_.avail_out = static_cast<uInt>(output.size());
     const int code = inflate(&state_, Z_NO_FLUSH);
     if (code != Z_OK && code != Z_STREAM_END && code != Z_BUF_ERROR) {
-      return Error{fmt::format("damaged gzip data: {}", state_.msg != nullptr ? state_.msg : zError(code))};
+      return Error{
+          fmt::format("damaged gzip data: {}", state_.msg != nullptr ? state_.msg : zError(code))};
     }
     input = input.last(state_.avail_in);
     unfinished = code != Z_STREAM_END;
@@ -197,7 +200,8 @@ bool is_zstd(std::string_view head) {
 }  // namespace
 
 Result<std::unique_ptr<ByteStream>> open_file(const std::string& path) {
-  const int descriptor = path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int descriptor =
+      path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return last_system_error();
   return {std::make_unique<FileStream>(descriptor)};
 }

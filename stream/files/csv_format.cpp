@@ -65,8 +65,8 @@ class CsvFormat final : public FileFormat {
   std::size_t start_of_last_match(std::string_view rows) const {
     std::vector<RawEvent> events;
     for (std::size_t tail = 2048;; tail *= 4) {
-      const std::size_t from =
-          whole_csv_rows(rows.substr(0, rows.size() - std::min(tail, rows.size())), decoder_.dialect());
+      const std::size_t from = whole_csv_rows(
+          rows.substr(0, rows.size() - std::min(tail, rows.size())), decoder_.dialect());
       events.clear();
       split(rows.substr(from), events);
       // The first event of a tail may be the end of a match, and the second the rest of that one.

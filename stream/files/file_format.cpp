@@ -25,7 +25,8 @@ Result<std::shared_ptr<FileFormat>> FileFormat::detect(std::string_view& head,
   const std::string_view text = trimmed(head);
   if (text.starts_with('[')) {
     const std::string_view inside = trimmed(text.substr(1));
-    if (inside.starts_with('{') || inside.starts_with(']')) return make_json_document_format(config);
+    if (inside.starts_with('{') || inside.starts_with(']'))
+      return make_json_document_format(config);
   }
   if (text.starts_with('{') && spans_lines(text)) return make_json_document_format(config);
   const std::string_view name = path.substr(path.rfind('/') + 1);

@@ -45,9 +45,10 @@ Result<FileReader> FileReader::open(std::unique_ptr<ByteStream> bytes, std::stri
   reader.header_lines_ = std::ranges::count(reader.unread_.substr(0, header_size), newline);
 
   const std::size_t line_bytes = (body.size() + 1) / (std::ranges::count(body, newline) + 1);
-  reader.chunk_bytes_ = reader.format_->one_event_a_line()
-                            ? std::clamp(line_bytes * batch_events_max, chunk_bytes_min, chunk_bytes_max)
-                            : chunk_bytes_max;
+  reader.chunk_bytes_ =
+      reader.format_->one_event_a_line()
+          ? std::clamp(line_bytes * batch_events_max, chunk_bytes_min, chunk_bytes_max)
+          : chunk_bytes_max;
   reader.unread_.erase(0, header_size);
   return reader;
 }

@@ -193,7 +193,8 @@ Result<History> History::open(HistoryConfig config, Workers& workers) {
     if (path == "-") continue;
     std::error_code error;
     const std::filesystem::file_status status = std::filesystem::status(path, error);
-    file.is_pipe = !std::filesystem::is_regular_file(status) && !std::filesystem::is_directory(status);
+    file.is_pipe =
+        !std::filesystem::is_regular_file(status) && !std::filesystem::is_directory(status);
     if (!error && !file.is_pipe) file.size = std::filesystem::file_size(path, error);
     if (error) return Error{fmt::format("cannot read {}: {}", path, error.message())};
   }

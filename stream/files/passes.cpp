@@ -122,8 +122,8 @@ class FilePass final : public Pass {
   Status decode_with_date_order(Batch& batch, const HistoryFile& file) const {
     FileFormat& format = *file.format;
     if (format.date_order == DateOrder::unknown) {
-      format.date_order = file.is_pipe ? date_order_shown(format, batch.events)
-                                       : find_date_order(file, config_);
+      format.date_order =
+          file.is_pipe ? date_order_shown(format, batch.events) : find_date_order(file, config_);
     }
     std::vector<RawEvent> events = std::move(batch.events);
     batch.clear();
@@ -177,7 +177,8 @@ class SpoolPass final : public Pass {
   Status admit(Batch& batch) override { return state_of<State>(batch).loaded; }
 
   double progress() const override {
-    return static_cast<double>(next_) / static_cast<double>(std::max<std::size_t>(spool_.size(), 1));
+    return static_cast<double>(next_) /
+           static_cast<double>(std::max<std::size_t>(spool_.size(), 1));
   }
 
  private:

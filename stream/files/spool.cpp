@@ -14,8 +14,10 @@ namespace teamskill {
 namespace {
 
 Error spool_error(std::error_code code = {errno, std::generic_category()}) {
-  return {fmt::format("cannot keep a temporary copy of the history: {}; set TMPDIR to a folder "
-                      "with room for it", code.message())};
+  return {
+      fmt::format("cannot keep a temporary copy of the history: {}; set TMPDIR to a folder "
+                  "with room for it",
+                  code.message())};
 }
 
 }  // namespace
@@ -41,11 +43,12 @@ Status Spool::add(std::span<const RawEvent> events, std::span<const TimeMs> time
     return spool_error();
   }
   for (std::size_t i = 0; i < events.size(); ++i) {
-    entries_.push_back({.time = times[i],
-                        .offset = file_size_ + static_cast<std::uint64_t>(events[i].bytes.data() - begin),
-                        .line = events[i].place.offset,
-                        .file = events[i].place.partition,
-                        .size = static_cast<std::uint32_t>(events[i].bytes.size())});
+    entries_.push_back(
+        {.time = times[i],
+         .offset = file_size_ + static_cast<std::uint64_t>(events[i].bytes.data() - begin),
+         .line = events[i].place.offset,
+         .file = events[i].place.partition,
+         .size = static_cast<std::uint32_t>(events[i].bytes.size())});
   }
   file_size_ += text.size();
   return {};
@@ -68,7 +71,8 @@ bool Spool::runs_newest_first(std::span<const Entry> entries) {
 
 void Spool::put_in_time_order() {
   for (auto first = entries_.begin(); first != entries_.end();) {
-    const auto last = std::ranges::upper_bound(first, entries_.end(), first->file, {}, &Entry::file);
+    const auto last =
+        std::ranges::upper_bound(first, entries_.end(), first->file, {}, &Entry::file);
     if (runs_newest_first({first, last})) std::reverse(first, last);
     first = last;
   }
@@ -92,7 +96,8 @@ std::size_t Spool::batch_end(std::size_t first) const {
 }
 
 Status Spool::read_at(std::uint64_t offset, std::span<char> into) const {
-  const ssize_t size = ::pread(::fileno(file_.get()), into.data(), into.size(), static_cast<off_t>(offset));
+  const ssize_t size =
+      ::pread(::fileno(file_.get()), into.data(), into.size(), static_cast<off_t>(offset));
   if (size != std::ssize(into)) return spool_error();
   return {};
 }
@@ -116,7 +121,8 @@ Status Spool::load(std::size_t first, std::size_t last, std::vector<char>& buffe
 
   std::size_t filled = 0;
   for (const Entry& entry : entries) {
-    const auto text = std::span(buffer).subspan(together ? entry.offset - begin : filled, entry.size);
+    const auto text =
+        std::span(buffer).subspan(together ? entry.offset - begin : filled, entry.size);
     if (!together) TEAMSKILL_TRY(read_at(entry.offset, text));
     filled += entry.size;
     events.push_back({.bytes = {text.data(), text.size()}, .place = {entry.file, entry.line}});

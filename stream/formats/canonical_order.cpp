@@ -12,13 +12,15 @@ namespace {
 
 template <typename Item>
 void make_room(std::vector<Item>& items, std::size_t size) {
-  if (items.size() < size) [[unlikely]] items.resize(size);
+  if (items.size() < size) [[unlikely]]
+    items.resize(size);
 }
 
 // Places each of a few keys by counting those before it, which leaves the processor no branch to
 // guess wrong. The order is built up in a register, four bits a place. False if two keys are equal.
 template <std::size_t Count, typename Key>
-[[gnu::always_inline]] inline bool order_by_counting(std::span<const Key, Count> keys, std::uint32_t* order) {
+[[gnu::always_inline]] inline bool order_by_counting(std::span<const Key, Count> keys,
+                                                     std::uint32_t* order) {
   const std::size_t count = keys.size();
   std::uint64_t positions = 0;
   unsigned taken = 0;
@@ -54,7 +56,8 @@ template <typename Key>
 // Writes the positions of `keys` to `order`, least first.
 template <typename Key, typename TieBreak>
 void find_order(std::span<const Key> keys, std::uint32_t* order, const TieBreak& comes_first) {
-  if (order_quickly(keys, order)) [[likely]] return;
+  if (order_quickly(keys, order)) [[likely]]
+    return;
   std::iota(order, order + keys.size(), 0);
   std::sort(order, order + keys.size(), [&](std::uint32_t a, std::uint32_t b) {
     return keys[a] != keys[b] ? keys[a] < keys[b] : comes_first(a, b);
@@ -68,7 +71,8 @@ bool player_comes_first(const MatchDraft& draft, const PlayerDraft& a, const Pla
   if (key(a) != key(b)) return key(a) < key(b);
   const std::span<const StatDraft> stats = draft.stats;
   return std::ranges::lexicographical_compare(stats.subspan(a.first_stat, a.stat_count),
-                                              stats.subspan(b.first_stat, b.stat_count), std::less<>());
+                                              stats.subspan(b.first_stat, b.stat_count),
+                                              std::less<>());
 }
 
 }  // namespace
@@ -110,13 +114,15 @@ void CanonicalOrder::sort(const MatchDraft& draft) {
   for (std::size_t team = 0; team < team_count_; ++team) {
     const std::uint32_t first = starts_[team];
     find_order<TextHead>({&player_heads_[first], team_size(team)}, &player_order_[first],
-                       [&](std::uint32_t a, std::uint32_t b) {
-                         return player_comes_first(draft, draft.players[first + a], draft.players[first + b]);
-                       });
+                         [&](std::uint32_t a, std::uint32_t b) {
+                           return player_comes_first(draft, draft.players[first + a],
+                                                     draft.players[first + b]);
+                         });
     team_heads_[team] = player_heads_[first + player_order_[first]];
   }
-  find_order<TextHead>({team_heads_.data(), team_count_}, team_order_.data(),
-                     [&](std::uint32_t a, std::uint32_t b) { return team_comes_first(draft, a, b); });
+  find_order<TextHead>(
+      {team_heads_.data(), team_count_}, team_order_.data(),
+      [&](std::uint32_t a, std::uint32_t b) { return team_comes_first(draft, a, b); });
 }
 
 bool CanonicalOrder::team_comes_first(const MatchDraft& draft, std::uint32_t first,
@@ -125,8 +131,12 @@ bool CanonicalOrder::team_comes_first(const MatchDraft& draft, std::uint32_t fir
     return std::ranges::lexicographical_compare(
         players(a), players(b),
         [&](const PlayerDraft& x, const PlayerDraft& y) { return player_comes_first(draft, x, y); },
-        [&](std::uint32_t listed) -> const PlayerDraft& { return draft.players[starts_[a] + listed]; },
-        [&](std::uint32_t listed) -> const PlayerDraft& { return draft.players[starts_[b] + listed]; });
+        [&](std::uint32_t listed) -> const PlayerDraft& {
+          return draft.players[starts_[a] + listed];
+        },
+        [&](std::uint32_t listed) -> const PlayerDraft& {
+          return draft.players[starts_[b] + listed];
+        });
   };
   if (players_come_first(first, second)) return true;
   if (players_come_first(second, first)) return false;

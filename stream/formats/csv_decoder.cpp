@@ -27,9 +27,9 @@ bool is_name(Field field) {
 // How R, pandas, databases and people leave a cell empty.
 bool is_missing(std::string_view cell) {
   if (cell.size() > 4 || is_digit(cell[0])) return false;
-  return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"na", "n/a", "#n/a", "null", "none", "nan", "\\n", "-"},
-      [&](std::string_view word) { return same_ignoring_case(cell, word); });
+  return std::ranges::any_of(std::initializer_list<std::string_view>{"na", "n/a", "#n/a", "null",
+                                                                     "none", "nan", "\\n", "-"},
+                             [&](std::string_view word) { return same_ignoring_case(cell, word); });
 }
 
 // A spreadsheet holds a date as the days since the end of 1899, and sometimes saves it so.
@@ -60,7 +60,10 @@ std::vector<std::string_view>& cells_of_this_thread() {
 class CsvDecoder::RowReader {
  public:
   RowReader(const CsvDecoder& csv, MatchBuilder& builder, DateOrder order)
-      : csv_(csv), builder_(builder), draft_(builder.draft()), cells_(cells_of_this_thread()),
+      : csv_(csv),
+        builder_(builder),
+        draft_(builder.draft()),
+        cells_(cells_of_this_thread()),
         spelling_{csv.config_, number_style(csv.config_, csv.dialect_), order} {}
 
   void decode(std::size_t event) {
@@ -82,7 +85,8 @@ class CsvDecoder::RowReader {
         status = read_row(row);
       }
       if (status && draft_.players.size() == 1) {
-        status = Error{"this is its match's only row here; sort the file so that a match's rows are together"};
+        status = Error{
+            "this is its match's only row here; sort the file so that a match's rows are together"};
       }
     } else {
       status = read_row(text);
@@ -146,7 +150,8 @@ class CsvDecoder::RowReader {
       joined_time_.assign(text).append(" ").append(clock);
       text = parse_time(clock) ? clock : joined_time_;
     }
-    std::optional<TimeMs> time = csv_.counts_days_ ? parse_day_number(text, spelling_.numbers) : std::nullopt;
+    std::optional<TimeMs> time =
+        csv_.counts_days_ ? parse_day_number(text, spelling_.numbers) : std::nullopt;
     if (!time) time = parse_time(text, spelling_.date_order);
     if (!time && spelling_.date_order == DateOrder::unknown && needs_date_order(text)) {
       time = parse_time(text, DateOrder::day_first);
@@ -164,8 +169,9 @@ class CsvDecoder::RowReader {
     }
     std::string_view expected = "a date or a time, such as 2026-05-01 12:00";
     if (needs_date_order(text) && spelling_.date_order != DateOrder::unknown) {
-      expected = spelling_.date_order == DateOrder::day_first ? "a day-first date, like the others"
-                                                              : "a month-first date, like the others";
+      expected = spelling_.date_order == DateOrder::day_first
+                     ? "a day-first date, like the others"
+                     : "a month-first date, like the others";
     }
     return Error{fmt::format("column {} must be {}, not {}",
                              in_quotes(csv_.names_[csv_.time_column_]), expected, in_quotes(text))};
@@ -174,7 +180,8 @@ class CsvDecoder::RowReader {
   // A race may have fewer runners than the file has columns.
   void drop_unused_teams() {
     std::size_t used = 2;
-    for (const PlayerDraft& player : draft_.players) used = std::max<std::size_t>(used, player.team + 1);
+    for (const PlayerDraft& player : draft_.players)
+      used = std::max<std::size_t>(used, player.team + 1);
     draft_.teams.resize(used);
   }
 
@@ -217,7 +224,8 @@ Result<CsvDecoder> CsvDecoder::from_header(std::string_view header, CsvDialect d
   std::pmr::monotonic_buffer_resource memory;
   std::vector<std::string_view> cells;
   if (!is_utf8(header)) return Error{"it is not UTF-8; save the file as CSV UTF-8"};
-  if (!split_csv_row(header, dialect.separator, cells, memory)) return Error{"a quote is not closed"};
+  if (!split_csv_row(header, dialect.separator, cells, memory))
+    return Error{"a quote is not closed"};
   if (cells.size() > columns_max) return Error{fmt::format("it has over {} columns", columns_max)};
 
   std::vector<std::string> keys(cells.size());
@@ -250,10 +258,12 @@ Status CsvDecoder::bind_columns(const std::vector<std::string>& keys) {
     const std::string key = column_key(name);
     const auto count = std::ranges::count(keys, key);
     if (count == 1) return static_cast<std::size_t>(std::ranges::find(keys, key) - keys.begin());
-    return Error{fmt::format("it has {} column {}", count == 0 ? "no" : "more than one", in_quotes(name))};
+    return Error{
+        fmt::format("it has {} column {}", count == 0 ? "no" : "more than one", in_quotes(name))};
   };
   for (const Binding& binding : layout_.bindings) {
-    const std::size_t bar = binding.field == Field::time ? binding.place.find('|') : std::string::npos;
+    const std::size_t bar =
+        binding.field == Field::time ? binding.place.find('|') : std::string::npos;
     const Result<std::size_t> index = find(binding.place.substr(0, bar));
     TEAMSKILL_TRY(index);
     columns_.push_back({*index, binding});
@@ -282,7 +292,8 @@ bool CsvDecoder::starts_with_day_number(std::string_view rows) const {
   std::string_view row = take_csv_row(rows, dialect_);
   while (!rows.empty() && is_filler(row)) row = take_csv_row(rows, dialect_);
   std::pmr::monotonic_buffer_resource memory;
-  const double days = parse_number(cell(row, time_column_, memory), number_style(config_, dialect_)).value_or(0);
+  const double days =
+      parse_number(cell(row, time_column_, memory), number_style(config_, dialect_)).value_or(0);
   return days >= day_number_max / 10 && days < day_number_max;
 }
 

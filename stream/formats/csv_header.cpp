@@ -44,7 +44,8 @@ class Guesser {
 
  private:
   std::string find(const Names& names) const {
-    const auto name = std::ranges::find_if(names, [&](const auto& n) { return known_.contains(n); });
+    const auto name =
+        std::ranges::find_if(names, [&](const auto& n) { return known_.contains(n); });
     return name == names.end() ? "" : *name;
   }
 
@@ -135,7 +136,8 @@ class Guesser {
   bool numbered_teams() {
     const std::vector<Names> teams = teams_present([](std::size_t number) {
       Names marks{std::to_string(number)};
-      if (number <= 2) marks.insert(marks.end(), {number == 1 ? "a" : "b", number == 1 ? "one" : "two"});
+      if (number <= 2)
+        marks.insert(marks.end(), {number == 1 ? "a" : "b", number == 1 ? "one" : "two"});
       Names words;
       for (const std::string& mark : marks) {
         for (const char* noun : {"team", "player", "p", "t", ""}) words.push_back(noun + mark);
@@ -143,7 +145,8 @@ class Guesser {
       return words;
     });
     if (!bind_rosters("team.players", teams) || !bind_results(teams)) return false;
-    for (std::size_t i = 1; i <= teams.size(); ++i) places_["team.names"].push_back(std::to_string(i));
+    for (std::size_t i = 1; i <= teams.size(); ++i)
+      places_["team.names"].push_back(std::to_string(i));
     return true;
   }
 

@@ -47,7 +47,8 @@ std::size_t after_quote(std::string_view text, std::size_t quote, CsvDialect dia
 // Cells are too short for memchr and too long for a loop over bytes. The size if there is none.
 std::size_t find_byte(std::string_view text, std::size_t at, char byte) {
   for (; at + sizeof(std::uint64_t) <= text.size(); at += sizeof(std::uint64_t)) {
-    const std::uint64_t word = load_word<std::uint64_t>(text.data() + at) ^ static_cast<std::uint8_t>(byte) * each_byte;
+    const std::uint64_t word =
+        load_word<std::uint64_t>(text.data() + at) ^ static_cast<std::uint8_t>(byte) * each_byte;
     const std::uint64_t zeros = (word - each_byte) & ~word & high_bits;
     if (zeros != 0) return at + static_cast<std::size_t>(std::countr_zero(zeros)) / 8;
   }
@@ -92,8 +93,9 @@ std::size_t whole_csv_rows(std::string_view text, CsvDialect dialect) noexcept {
   return whole;
 }
 
-[[gnu::flatten]] bool split_csv_row(std::string_view row, char separator, std::vector<std::string_view>& cells,
-                   std::pmr::memory_resource& memory, std::size_t cells_max) {
+[[gnu::flatten]] bool split_csv_row(std::string_view row, char separator,
+                                    std::vector<std::string_view>& cells,
+                                    std::pmr::memory_resource& memory, std::size_t cells_max) {
   // No newline is special here: within one row it is either quoted or trailing space.
   const CsvDialect dialect{.separator = separator, .newline = separator};
   cells.clear();

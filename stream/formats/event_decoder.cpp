@@ -50,7 +50,8 @@ class EventReader {
   const char* padded(std::string_view bytes) {
     if (builder_.batch().events_padded) return bytes.data();
     std::string& copy = memory_.padded;
-    if (copy.size() < bytes.size() + event_padding_bytes) copy.resize(bytes.size() + event_padding_bytes);
+    if (copy.size() < bytes.size() + event_padding_bytes)
+      copy.resize(bytes.size() + event_padding_bytes);
     // simdjson looks at the next byte, which could otherwise change its account of a fault.
     copy[bytes.copy(copy.data(), bytes.size())] = '\n';
     return copy.data();
@@ -76,9 +77,11 @@ class EventReader {
 
   bool read_in_full(std::size_t event, const char* text, bool more_follow) {
     plan_.layout.begin(builder_.begin());
-    if (credit_ <= 0 || !more_follow) return parse_event(plan_, spelling_, builder_, event, text, nullptr);
+    if (credit_ <= 0 || !more_follow)
+      return parse_event(plan_, spelling_, builder_, event, text, nullptr);
     shape_count_ = std::min(shape_count_, shapes_max - 1);
-    if (!parse_event(plan_, spelling_, builder_, event, text, &memory_.shapes[shape_count_])) return false;
+    if (!parse_event(plan_, spelling_, builder_, event, text, &memory_.shapes[shape_count_]))
+      return false;
     move_to_front(shape_count_++);
     return true;
   }

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <string>
 
+#include "sharding/short_text.h"
 #include "stream/formats/json_scalar.h"
 #include "stream/formats/reasons.h"
-#include "sharding/short_text.h"
 
 namespace teamskill {
 namespace {
@@ -89,7 +89,8 @@ class EventWalker {
 
     json::document document;
     json::object root;
-    if (!ok(parser_.iterate(parsed_, bytes.size(), bytes.size() + event_padding_bytes).get(document)) ||
+    if (!ok(parser_.iterate(parsed_, bytes.size(), bytes.size() + event_padding_bytes)
+                .get(document)) ||
         !ok(document.get_object().get(root)) || !walk_object(root, plan_.event)) {
       return false;
     }
@@ -260,7 +261,8 @@ class EventWalker {
     return binding.team == Binding::current_team ? draft_.teams.size() - 1 : binding.team;
   }
 
-  [[gnu::always_inline]] void set(const JsonNode& node, const Target& target, const JsonScalar& scalar) {
+  [[gnu::always_inline]] void set(const JsonNode& node, const Target& target,
+                                  const JsonScalar& scalar) {
     if (shape_ != nullptr) shape_->note_use(target);
     const char* const expected = set_from_json(draft_, target, scalar, spelling_);
     if (expected == nullptr) return;
@@ -292,7 +294,8 @@ class EventWalker {
       if (shape_ != nullptr) shape_->note_player(team);
       players_node_ = &node;
       player_ = position;
-      const bool sound = is_container(first_byte(player)) ? walk(player, plan_.player) : read_id(player);
+      const bool sound =
+          is_container(first_byte(player)) ? walk(player, plan_.player) : read_id(player);
       players_node_ = nullptr;
       return sound;
     };

@@ -3,9 +3,9 @@
 #include <bit>
 #include <utility>
 
+#include "sharding/short_text.h"
 #include "stream/formats/byte_lanes.h"
 #include "stream/formats/json_scalar.h"
-#include "sharding/short_text.h"
 #include "stream/formats/utf8.h"
 
 namespace teamskill {
@@ -18,7 +18,8 @@ const char* find_string_end(const char* at, const char* end, std::uint64_t& seen
     const auto word = load_word<std::uint64_t>(at);
     seen |= word;
     const std::uint64_t borrows = ((word ^ '"' * each_byte) - each_byte) |
-                                  ((word ^ '\\' * each_byte) - each_byte) | (word - ' ' * each_byte);
+                                  ((word ^ '\\' * each_byte) - each_byte) |
+                                  (word - ' ' * each_byte);
     const std::uint64_t found = borrows & ~word & high_bits;
     if (found != 0) return at + std::countr_zero(found) / 8;
   }
@@ -39,9 +40,11 @@ EventShape::Gap EventShape::note_gap(const char* begin, const char* end) {
   const std::string_view text(begin, end);
   const auto word_at = [&](std::size_t at) {
     const std::string_view part = text.substr(at, sizeof(std::uint64_t));
-    return Word{first_word(part), part.size() < 8 ? (std::uint64_t{1} << 8 * part.size()) - 1 : ~std::uint64_t{0}};
+    return Word{first_word(part),
+                part.size() < 8 ? (std::uint64_t{1} << 8 * part.size()) - 1 : ~std::uint64_t{0}};
   };
-  const Gap gap{word_at(0), static_cast<std::uint32_t>(text.size()), static_cast<std::uint32_t>(words_.size())};
+  const Gap gap{word_at(0), static_cast<std::uint32_t>(text.size()),
+                static_cast<std::uint32_t>(words_.size())};
   for (std::size_t at = 8; at < text.size(); at += 8) words_.push_back(word_at(at));
   return gap;
 }
@@ -80,8 +83,9 @@ bool EventShape::take_gap(const Gap& gap, const char*& at, const char* end) cons
   return true;
 }
 
-[[gnu::flatten]] bool EventShape::read(std::string_view event, const char* padded, const Layout& layout,
-                      const Spelling& spelling, MatchDraft& draft) const {
+[[gnu::flatten]] bool EventShape::read(std::string_view event, const char* padded,
+                                       const Layout& layout, const Spelling& spelling,
+                                       MatchDraft& draft) const {
   const char* at = padded;
   const char* const end = padded + event.size();
   const auto lasting = [&](const char* start) {

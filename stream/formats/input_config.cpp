@@ -48,7 +48,8 @@ Status set(InputConfig& config, std::string_view key, const Values& values) {
   if (key == "outcomes.win") return add_outcome_words(config, Outcome::win, values);
   if (key == "outcomes.loss") return add_outcome_words(config, Outcome::loss, values);
   if (key == "outcomes.draw") return add_outcome_words(config, Outcome::draw, values);
-  if (key == "decimal_mark") return choose<char>(config.decimal_mark, values, {{".", '.'}, {",", ','}});
+  if (key == "decimal_mark")
+    return choose<char>(config.decimal_mark, values, {{".", '.'}, {",", ','}});
   if (key == "date_order") {
     return choose<DateOrder>(
         config.date_order, values,

@@ -55,7 +55,8 @@ Status add(JsonNode& root, const std::vector<std::string>& steps, const Binding&
     if (!node->bindings.empty()) return overlap;
     JsonNode& child = child_of(*node, step);
     if (node->children.size() > JsonNode::children_max) {
-      return Error{fmt::format("at most {} keys of one object can be read", JsonNode::children_max)};
+      return Error{
+          fmt::format("at most {} keys of one object can be read", JsonNode::children_max)};
     }
     node = &child;
   }

@@ -73,7 +73,8 @@ Result<Layout::Roster> find_roster(const FieldPlaces& places, bool rows) {
 Status check_use(const Key& key, std::size_t place_count, const Layout& layout, bool rows) {
   const bool flat = layout.roster == Layout::Roster::flat;
   const bool of_team = key.field >= Field::team && key.field <= Field::score;
-  const bool nests = key.scope == Scope::event ? key.field >= Field::teams : key.field == Field::stats;
+  const bool nests =
+      key.scope == Scope::event ? key.field >= Field::teams : key.field == Field::stats;
   if (rows && nests) return Error{"has no meaning in CSV"};
   if (key.scope == Scope::team && flat) return Error{"needs team.players; use player.* instead"};
   if (key.scope == Scope::player && !flat && (rows || of_team)) {

@@ -25,7 +25,8 @@ constexpr double team_weight_min = 1e-6;
 
 // Marked cold, so that the checks which call it stay small and quick.
 template <typename... Values>
-[[gnu::cold, gnu::noinline]] Error fault(fmt::format_string<const Values&...> format, const Values&... values) {
+[[gnu::cold, gnu::noinline]] Error fault(fmt::format_string<const Values&...> format,
+                                         const Values&... values) {
   return {fmt::format(format, values...)};
 }
 
@@ -33,9 +34,7 @@ template <typename... Values>
 // player twice, and never wrongly.
 class RepeatFilter {
  public:
-  void add(std::uint32_t hash) {
-    suspect_ |= mark(first_, hash) & mark(second_, hash >> 6);
-  }
+  void add(std::uint32_t hash) { suspect_ |= mark(first_, hash) & mark(second_, hash >> 6); }
   bool suspects_a_repeat() const { return suspect_ != 0; }
 
  private:
@@ -91,8 +90,8 @@ class MatchBuilder::Work {
   std::string_view reason;  // Why `build` failed.
 
  private:
-  [[gnu::cold, gnu::noinline]] Error too_large(std::string_view what, std::size_t size, std::size_t limit,
-                  std::string_view unit) {
+  [[gnu::cold, gnu::noinline]] Error too_large(std::string_view what, std::size_t size,
+                                               std::size_t limit, std::string_view unit) {
     reason = reason::oversized;
     return fault("{} has {} {}, and the limit is {}", what, size, unit, limit);
   }
@@ -131,7 +130,8 @@ class MatchBuilder::Work {
   [[gnu::noinline]] Status settle_extras() {
     for (std::size_t team = 0; team < draft.teams.size(); ++team) {
       double heaviest = 0;
-      for (PlayerDraft& player : std::span(draft.players).subspan(order_.first_player(team), order_.team_size(team))) {
+      for (PlayerDraft& player :
+           std::span(draft.players).subspan(order_.first_player(team), order_.team_size(team))) {
         if (player.quit && !has_won(team)) player.weight = 1;
         heaviest = std::max(heaviest, player.weight);
         if (player.stat_count > 0) TEAMSKILL_TRY(sort_stats(player));
@@ -160,7 +160,8 @@ class MatchBuilder::Work {
     }
     for (const StatDraft& stat : stats) {
       if (stat.name.empty()) return Error{field(player, "stats has an entry with no name")};
-      if (stat.name.size() > id_bytes_max) return too_long(field(player, "stats: a name"), stat.name);
+      if (stat.name.size() > id_bytes_max)
+        return too_long(field(player, "stats: a name"), stat.name);
     }
     std::ranges::sort(stats, [](const StatDraft& a, const StatDraft& b) {
       const auto initial = [](const StatDraft& stat) { return std::uint8_t(stat.name.front()); };
@@ -188,11 +189,14 @@ class MatchBuilder::Work {
     parties_.clear();
     for (const Seat* const end = seat + order_.team_size(team); seat != end; ++seat) {
       const PlayerDraft& player = draft.players[order_.first_player(team) + seat->listed];
-      if (std::ranges::find(anonymous, player.id) != anonymous.end()) seat->player = anonymous_player;
-      if (player.weight == 1 && !player.quit && player.party.empty() && player.stat_count == 0) continue;
+      if (std::ranges::find(anonymous, player.id) != anonymous.end())
+        seat->player = anonymous_player;
+      if (player.weight == 1 && !player.quit && player.party.empty() && player.stat_count == 0)
+        continue;
       seat->weight = player.weight;
       seat->quit = player.quit;
-      seat->party = static_cast<std::uint16_t>(player.party.empty() ? 0 : parties_.number(player.party) + 1);
+      seat->party =
+          static_cast<std::uint16_t>(player.party.empty() ? 0 : parties_.number(player.party) + 1);
       seat->first_stat = static_cast<std::uint32_t>(stats.size());
       seat->stat_count = static_cast<std::uint16_t>(player.stat_count);
       content_.add(std::bit_cast<std::uint64_t>(player.weight),
@@ -338,7 +342,8 @@ MatchDraft& MatchBuilder::draft() { return work_.draft; }
   }
 }
 
-[[gnu::noinline]] void MatchBuilder::reject(std::size_t event, std::string_view reason, std::string message) {
+[[gnu::noinline]] void MatchBuilder::reject(std::size_t event, std::string_view reason,
+                                            std::string message) {
   const std::string_view id = work_.draft.id;
   batch_.rejections.push_back({.event = static_cast<std::uint32_t>(event),
                                .reason = reason,

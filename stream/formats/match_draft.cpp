@@ -10,7 +10,8 @@ constexpr const char* a_number = "a number within 1e15 of zero";
 constexpr const char* a_flag = "true or false";
 
 template <typename Value, typename Parsed>
-[[gnu::always_inline]] inline const char* assign(Value& value, const std::optional<Parsed>& parsed, const char* expected) {
+[[gnu::always_inline]] inline const char* assign(Value& value, const std::optional<Parsed>& parsed,
+                                                 const char* expected) {
   if (!parsed) return expected;
   value = *parsed;
   return nullptr;
@@ -67,7 +68,8 @@ const char* MatchDraft::set_epoch(std::string_view text) {
                 "epoch seconds or milliseconds, up to the year 9999");
 }
 
-const char* MatchDraft::set_any(const Target& target, std::string_view text, const Spelling& spelling) {
+const char* MatchDraft::set_any(const Target& target, std::string_view text,
+                                const Spelling& spelling) {
   const InputConfig& config = spelling.config;
   const NumberStyle style = spelling.numbers;
   switch (target.field) {

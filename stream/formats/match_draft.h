@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "ratings/match.h"
-#include "stream/formats/input_config.h"
 #include "sharding/short_text.h"
+#include "stream/formats/input_config.h"
 #include "stream/formats/words.h"
 
 namespace teamskill {
@@ -124,7 +124,8 @@ struct MatchDraft {
     }
     return set_any(target, text, spelling);
   }
-  [[nodiscard]] const char* set_any(const Target& target, std::string_view text, const Spelling& spelling);
+  [[nodiscard]] const char* set_any(const Target& target, std::string_view text,
+                                    const Spelling& spelling);
   [[nodiscard]] const char* set_epoch(std::string_view text);
 
   std::string_view id;
@@ -134,7 +135,7 @@ struct MatchDraft {
   bool drawn = false;
   bool neutral = false;
   bool has_extras = false;  // Some player has more than an id.
-  bool flat = false;  // Each player came with a team of their own, to be merged by name.
+  bool flat = false;        // Each player came with a team of their own, to be merged by name.
   std::vector<TeamDraft> teams;
   std::vector<PlayerDraft> players;
   std::vector<StatDraft> stats;

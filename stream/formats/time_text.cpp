@@ -40,7 +40,9 @@ class DigitWord {
   }
 
   bool fits() const { return fits_; }
-  int pair(int at) const { return static_cast<int>((digits_ * 10 + (digits_ >> 8)) >> (8 * at) & 0xFF); }
+  int pair(int at) const {
+    return static_cast<int>((digits_ * 10 + (digits_ >> 8)) >> (8 * at) & 0xFF);
+  }
 
  private:
   std::uint64_t digits_;

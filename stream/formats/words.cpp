@@ -23,9 +23,12 @@ constexpr auto word_list(auto... words) { return std::array{packed_word(words)..
 
 constexpr auto true_words = word_list("true", "1", "yes", "y", "t");
 constexpr auto false_words = word_list("false", "0", "no", "n", "f");
-constexpr auto win_words = word_list("win", "w", "won", "winner", "victory", "true", "yes", "y", "1", "1.0", "1,0", "1-0");
-constexpr auto loss_words = word_list("loss", "l", "lost", "lose", "loser", "defeat", "false", "no", "n", "0", "0.0", "0,0", "0-1");
-constexpr auto draw_words = word_list("draw", "d", "drawn", "tie", "tied", "0.5", "0,5", "1/2", "½", "1/2-1/2", "½-½", "0.5-0.5");
+constexpr auto win_words =
+    word_list("win", "w", "won", "winner", "victory", "true", "yes", "y", "1", "1.0", "1,0", "1-0");
+constexpr auto loss_words = word_list("loss", "l", "lost", "lose", "loser", "defeat", "false", "no",
+                                      "n", "0", "0.0", "0,0", "0-1");
+constexpr auto draw_words = word_list("draw", "d", "drawn", "tie", "tied", "0.5", "0,5", "1/2", "½",
+                                      "1/2-1/2", "½-½", "0.5-0.5");
 
 template <std::size_t Count>
 bool is_one_of(std::string_view text, const std::array<std::uint64_t, Count>& words) {

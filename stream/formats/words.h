@@ -51,8 +51,8 @@ struct NumberStyle {
 [[nodiscard]] std::optional<double> parse_any_number(std::string_view text, NumberStyle style);
 
 // A finite number no larger than `number_max`. Most are a few digits, which are read in line.
-[[nodiscard, gnu::always_inline]] inline std::optional<double> parse_number(std::string_view text,
-                                                                            NumberStyle style = {}) {
+[[nodiscard, gnu::always_inline]] inline std::optional<double> parse_number(
+    std::string_view text, NumberStyle style = {}) {
   std::int64_t whole = 0;
   std::size_t digits = 0;
   while (digits < text.size() && digits < 15 && is_digit(text[digits])) {

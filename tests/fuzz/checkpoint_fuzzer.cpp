@@ -32,7 +32,8 @@ void fuzz(std::string_view input) {
   Cursor cursor;
   Ledger ledger;
   SeasonTable season;
-  if (!get_section(source, cursor) || !get_section(source, ledger) || !get_section(source, season)) {
+  if (!get_section(source, cursor) || !get_section(source, ledger) ||
+      !get_section(source, season)) {
     return;
   }
   Result<Pool> pool = Pool::load(source, small_config(input[0]), small_roster());

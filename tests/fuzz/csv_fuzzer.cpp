@@ -30,7 +30,8 @@ class MemoryStream final : public ByteStream {
 std::vector<std::string> make_samples() {
   std::vector<std::string> samples{
       "winner,loser,draw\na|b,\"c, \"\"d\"\"\n\",no\n",
-      "Title\r\nDate;Time;Home team;Away team;Home score;Away score;Neutral\r\n13/02/24;18:30;a;b;1,5;1 000;TRUE\r\n",
+      "Title\r\nDate;Time;Home team;Away team;Home score;Away "
+      "score;Neutral\r\n13/02/24;18:30;a;b;1,5;1 000;TRUE\r\n",
       "date\t1st\t2nd\t3rd\n1 May 2026\ta\tb\t\n",
       "player1,player2,result\na,b,3-1\nb,a,1/2-1/2\n",
       "match id,end time,mode,team,player,win?,score,kills,weight,quit,party\n"
@@ -38,7 +39,8 @@ std::vector<std::string> make_samples() {
       R"([{"teams":[{"players":["a\"]"],"rank":1},{"players":["b"],"rank":2}]}, 7])",
       std::string("\xFF\xFEw\0,\0l\0\n\0a\0,\0b\0", 16)};
   std::string packed(256, '\0');
-  packed.resize(ZSTD_compress(packed.data(), packed.size(), samples[0].data(), samples[0].size(), 1));
+  packed.resize(
+      ZSTD_compress(packed.data(), packed.size(), samples[0].data(), samples[0].size(), 1));
   samples.push_back(packed);
   return samples;
 }
@@ -53,7 +55,8 @@ void fuzz(std::string_view input) {
   for (int chunks = 0; chunks < 4 && reader->read(chunk, batch.events); ++chunks, batch.clear()) {
     batch.events_padded = true;
     chunk.split(batch.events);
-    if (!batch.events.empty()) chunk.format->date_order = chunk.format->date_order_shown(batch.events[0].bytes);
+    if (!batch.events.empty())
+      chunk.format->date_order = chunk.format->date_order_shown(batch.events[0].bytes);
     MatchBuilder builder(batch, config);
     chunk.format->decode(builder, 0, batch.events.size());
     check_sound(batch);

@@ -16,7 +16,8 @@ namespace {
 using Table = std::map<std::string, std::vector<std::string>>;
 
 const std::vector<std::pair<Table, std::string>> feeds{
-    {{}, R"({"id":1,"time":1777636800,"teams":[{"players":["a","b"],"rank":1},{"players":[3,4],"rank":2}]})"},
+    {{},
+     R"({"id":1,"time":1777636800,"teams":[{"players":["a","b"],"rank":1},{"players":[3,4],"rank":2}]})"},
     {{{"anonymous_ids", {"a"}}},
      R"({"id":"m","time":"2026-05-01T12:00:00Z","mode":"x","tags":{"t":"é"},"x":[null,true,-1.5e3,{}],)"
      R"("teams":[{"players":["a","a"],"outcome":"win","score":5,"side":"r"},{"players":[{"id":"\u0064",)"
@@ -29,7 +30,9 @@ const std::vector<std::pair<Table, std::string>> feeds{
       {"mapping.player.score", {"/s"}},
       {"mapping.player.stats.k", {"/c/0"}}},
      R"({"w":1,"m":[{"u":"a","t":1,"s":2,"c":[5]},{"u":"b","t":2,"s":1},{"u":"c","t":1,"s":2}]})"},
-    {{{"mapping.team.players", {"/a", "/b|/c"}}, {"mapping.result", {"/r"}}, {"mapping.time", {"/t"}}},
+    {{{"mapping.team.players", {"/a", "/b|/c"}},
+      {"mapping.result", {"/r"}},
+      {"mapping.time", {"/t"}}},
      R"({"b":"x","a":["y","z"],"c":"w","r":"1/2-1/2","t":"Fri, 01 May 2026 4:00:00.5 PM -0400"})"},
     {{{"mapping.teams", {"/t"}}, {"mapping.team.players", {""}}, {"mapping.winner", {"/w"}}},
      R"({"t":{"red":["a"],"blue":["b"]},"w":"blue"})"}};
@@ -57,7 +60,8 @@ struct Judge : nlohmann::detail::json_sax_acceptor<nlohmann::json> {
 void check_verdict(std::string_view event, const Batch& alone) {
   const std::string_view reason = alone.rejections.empty() ? "" : alone.rejections[0].reason;
   Judge judge;
-  const bool sound = trimmed(event).starts_with('{') && event.find('\0') == std::string_view::npos &&
+  const bool sound = trimmed(event).starts_with('{') &&
+                     event.find('\0') == std::string_view::npos &&
                      nlohmann::json::sax_parse(event, &judge);
   if (judge.has_opinion && reason != reason::oversized) {
     TEAMSKILL_CHECK(sound == (reason != reason::malformed));
@@ -81,8 +85,9 @@ void fuzz(std::string_view input) {
   padded.append(event_padding_bytes, input[0]);
   Batch batch;
   batch.events_padded = true;
-  for_each_part({padded.data(), input.size() - 1}, '\n',
-                [&](std::string_view event) { batch.events.push_back({.bytes = event, .place = {}}); });
+  for_each_part({padded.data(), input.size() - 1}, '\n', [&](std::string_view event) {
+    batch.events.push_back({.bytes = event, .place = {}});
+  });
   decoder.decode(batch);
   check_sound(batch);
 

@@ -81,8 +81,10 @@ std::vector<std::string> make_samples() {
            {Note{}},
            {Configure{.group = "g", .rules = rules, .started_with = rules}},
            {Amend{.void_ids = {match_key("1")}, .edits = {{1, ""}}, .rebuild = rules}},
-           {Import{.ratings = {{.player = 1, .mu = 30, .sigma = 2, .points = 9}}, .saved_pool = ""}},
-           {CloseSeason{.table = {.name = "s", .standings = {Standing{}}}, .pull = 0.5, .widen = 1}},
+           {Import{.ratings = {{.player = 1, .mu = 30, .sigma = 2, .points = 9}},
+                   .saved_pool = ""}},
+           {CloseSeason{
+               .table = {.name = "s", .standings = {Standing{}}}, .pull = 0.5, .widen = 1}},
            {Erase{.player = 2}}}) {
     TextBuffer body;
     encode_command(body, command);
@@ -90,7 +92,8 @@ std::vector<std::string> make_samples() {
     Cursor cursor;
     append_entry(records, cursor, EntryKind::matches, mark, {{0, 3}}, matches.view());
     append_entry(records, cursor, EntryKind::command, mark, {{0, 3}}, body.view());
-    samples.push_back(static_cast<char>(samples.size()) + records[0] + std::string(between_records) + records[1]);
+    samples.push_back(static_cast<char>(samples.size()) + records[0] +
+                      std::string(between_records) + records[1]);
   }
   return samples;
 }

@@ -32,11 +32,12 @@ inline std::shared_ptr<Roster> small_roster() {
 }
 
 inline void play(Pool& pool, Batch& batch) {
-  for (const std::string_view event :
-       {R"({"id":1,"time":5,"teams":[{"players":["a","b"],"rank":1},{"players":["c","d"],"rank":2}]})",
-        R"({"id":2,"mode":"x","teams":[{"players":["a","b"],"score":3,"side":"r"},{"players":["c",)"
-        R"({"id":"d","weight":0.5,"quit":true,"party":1,"stats":{"kills":2}}],"score":4}]})",
-        R"({"teams":[{"players":["a"],"rank":1},{"players":["b"],"rank":1},{"players":["c"],"rank":2}]})"}) {
+  for (
+      const std::string_view event :
+      {R"({"id":1,"time":5,"teams":[{"players":["a","b"],"rank":1},{"players":["c","d"],"rank":2}]})",
+       R"({"id":2,"mode":"x","teams":[{"players":["a","b"],"score":3,"side":"r"},{"players":["c",)"
+       R"({"id":"d","weight":0.5,"quit":true,"party":1,"stats":{"kills":2}}],"score":4}]})",
+       R"({"teams":[{"players":["a"],"rank":1},{"players":["b"],"rank":1},{"players":["c"],"rank":2}]})"}) {
     batch.events.push_back({.bytes = event, .place = {}});
   }
   static const EventDecoder decoder;

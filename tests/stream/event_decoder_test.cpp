@@ -36,7 +36,8 @@ std::string decode(const std::string& event, const Table& settings = {}) {
   return show(Decoded({event}, *InputConfig::from_table(settings)).batch).front();
 }
 
-std::string duel(const std::string& first, const std::string& second, const std::string& more = "") {
+std::string duel(const std::string& first, const std::string& second,
+                 const std::string& more = "") {
   return "{" + more + "'teams':[{'players':['a']," + first + "},{'players':['b']," + second + "}]}";
 }
 
@@ -89,8 +90,9 @@ TEST(EventDecoder, ReadsTimesOfEveryKind) {
 }
 
 TEST(Results, RankDecidesThenOutcomeThenScore) {
-  EXPECT_EQ(decode(duel("'rank':3,'score':1,'outcome':'loss'", "'rank':7,'score':9,'outcome':'win'")),
-            "a #3 =1 / b #7 =9");
+  EXPECT_EQ(
+      decode(duel("'rank':3,'score':1,'outcome':'loss'", "'rank':7,'score':9,'outcome':'win'")),
+      "a #3 =1 / b #7 =9");
   EXPECT_EQ(decode(duel("'outcome':'win','score':1", "'outcome':'loss','score':9")),
             "a #1 =1 / b #2 =9");
   EXPECT_EQ(decode(duel("'score':1", "'score':9")), "a #2 =1 / b #1 =9");
@@ -145,7 +147,8 @@ TEST(EventDecoder, NamesTheFieldAndTheCause) {
        "teams[0].players[0].quit must be true or false, not \"soon\""},
       {with_players("{'id':'a','stats':{'k':1e40}}"),
        "teams[0].players[0].stats.\"k\" must be a number within 1e15 of zero, not 1e40"},
-      {with_players("{'id':'a','stats':{'k':1,'k':2}}"), "teams[0].players[0].stats has \"k\" twice"},
+      {with_players("{'id':'a','stats':{'k':1,'k':2}}"),
+       "teams[0].players[0].stats has \"k\" twice"},
       {duel("'x':1", "'x':1"), "the match has no result"},
       {duel("'rank':1", "'score':1"), "teams[1].rank is missing"},
       {duel("'rank':1,'rank':2", "'rank':2"), "teams[0].rank is given twice"},
@@ -165,12 +168,13 @@ TEST(EventDecoder, NamesTheFieldAndTheCause) {
 
 TEST(EventDecoder, RejectsBrokenJsonWhereverItIs) {
   const std::string good = duel("'rank':1", "'rank':2");
-  for (const std::string& event : {std::string(" "), std::string("[]"), std::string("7"), good + good,
-                                   good + "x", good + "}", good + ","}) {
+  for (const std::string& event : {std::string(" "), std::string("[]"), std::string("7"),
+                                   good + good, good + "x", good + "}", good + ","}) {
     EXPECT_THAT(decode(event), StartsWith("malformed: ")) << event;
   }
-  for (const std::string value : {"01", "1.", "-", "+1", "NaN", "tru", "nulll", "[1,]", "[1 2]", "[}",
-                                  "{'a'}", "{'a':1,}", "'a':1", "'\\x'", "'\\ud800'", "'\t'", "'\xff'"}) {
+  for (const std::string value :
+       {"01", "1.", "-", "+1", "NaN", "tru", "nulll", "[1,]", "[1 2]", "[}", "{'a'}", "{'a':1,}",
+        "'a':1", "'\\x'", "'\\ud800'", "'\t'", "'\xff'"}) {
     EXPECT_THAT(decode(duel("'rank':1", "'rank':2", "'unread':" + value + ",")),
                 StartsWith("malformed: "))
         << value;
@@ -194,7 +198,9 @@ TEST(EventDecoder, IsNotMisledByTheBytesAfterAnEvent) {
 }
 
 TEST(EventDecoder, HoldsToItsLimits) {
-  const auto named = [](std::size_t bytes) { return with_players("'" + std::string(bytes, 'x') + "'"); };
+  const auto named = [](std::size_t bytes) {
+    return with_players("'" + std::string(bytes, 'x') + "'");
+  };
   EXPECT_THAT(decode(named(id_bytes_max)), StartsWith("m: "));
   EXPECT_EQ(decode(named(id_bytes_max + 1)),
             "oversized: teams[0].players[0].id has 257 bytes, and the limit is 256");
@@ -213,8 +219,8 @@ TEST(EventDecoder, HoldsToItsLimits) {
 }
 
 TEST(EventDecoder, ARejectionKeepsTheIdAndLeavesNothingBehind) {
-  const Decoded decoded({"{'teams':[{'rank':'x'}],'id':'late'}", with_players("'a'", "'a'"),
-                         with_players("'a'")});
+  const Decoded decoded(
+      {"{'teams':[{'rank':'x'}],'id':'late'}", with_players("'a'", "'a'"), with_players("'a'")});
   EXPECT_EQ(decoded.batch.rejections.at(0).id, "late");
   EXPECT_EQ(show(decoded.batch).at(2), "m: a #1 / z #2");
   EXPECT_EQ(decoded.batch.list.seats.size(), 2);
@@ -224,9 +230,11 @@ TEST(EventDecoder, ARejectionKeepsTheIdAndLeavesNothingBehind) {
 // The second event of each pair is first tried against the shape of the first.
 TEST(EventDecoder, AnEventIsReadTheSameAfterOneOfItsShape) {
   for (std::size_t at = 0; at < full_event.size(); ++at) {
-    for (const std::string edit : {"", "0", "7", "x", "'", "\\", "\\n", "\t", " ", ",", "é", "\xff", "null"}) {
+    for (const std::string edit :
+         {"", "0", "7", "x", "'", "\\", "\\n", "\t", " ", ",", "é", "\xff", "null"}) {
       const std::string event = std::string(full_event).replace(at, 1, edit);
-      ASSERT_EQ(show(Decoded({full_event, event}).batch).at(1), show(Decoded({event}).batch).at(0)) << event;
+      ASSERT_EQ(show(Decoded({full_event, event}).batch).at(1), show(Decoded({event}).batch).at(0))
+          << event;
     }
   }
 }
@@ -234,7 +242,8 @@ TEST(EventDecoder, AnEventIsReadTheSameAfterOneOfItsShape) {
 TEST(EventDecoder, ALineupNeedsNoResultAndNoMapping) {
   const InputConfig mapped = *InputConfig::from_table({{"mapping.placings", {"/w", "/l"}}});
   Batch batch;
-  batch.events.push_back({.bytes = R"({"teams":[{"players":["b"]},{"players":["a"]}]})", .place = {}});
+  batch.events.push_back(
+      {.bytes = R"({"teams":[{"players":["b"]},{"players":["a"]}]})", .place = {}});
   EventDecoder(mapped).decode_lineups(batch);
   EXPECT_THAT(show(batch), ElementsAre("a #1 / b #1"));
 }
@@ -288,11 +297,18 @@ TEST(MatchContent, IsTheSameInAnySpellingAndAnyBatch) {
 }
 
 TEST(MatchContent, DiffersWithEveryField) {
-  const std::vector<std::pair<std::string, std::string>> edits{
-      {"12:00:00", "12:00:01"}, {"slayer", "slayed"},     {"0.5", "0.6"},
-      {"'party':'p7',", ""},    {"'party'", "'quit':1,'party'"}, {"'kills':10", "'kills':11"},
-      {"kills", "skill"},       {"'cy'", "'cz'"},         {"'rank':2", "'rank':1"},
-      {"'rank':2", "'rank':0"}, {"41", "42"},             {"red", "blue"}};
+  const std::vector<std::pair<std::string, std::string>> edits{{"12:00:00", "12:00:01"},
+                                                               {"slayer", "slayed"},
+                                                               {"0.5", "0.6"},
+                                                               {"'party':'p7',", ""},
+                                                               {"'party'", "'quit':1,'party'"},
+                                                               {"'kills':10", "'kills':11"},
+                                                               {"kills", "skill"},
+                                                               {"'cy'", "'cz'"},
+                                                               {"'rank':2", "'rank':1"},
+                                                               {"'rank':2", "'rank':0"},
+                                                               {"41", "42"},
+                                                               {"red", "blue"}};
   std::set<std::uint32_t> seen{content(full_event)};
   for (const auto& [from, to] : edits) {
     std::string event = full_event;
@@ -304,7 +320,8 @@ TEST(MatchContent, DiffersWithEveryField) {
 // Stored pools hold these hashes. If they changed, a redelivered match would be a conflict.
 TEST(MatchContent, NeverChanges) {
   EXPECT_EQ(content(full_event), 2546764850U);
-  EXPECT_EQ(content(with_players("'a-name-of-more-than-sixteen-bytes','nine-byte','four'")), 191453955U);
+  EXPECT_EQ(content(with_players("'a-name-of-more-than-sixteen-bytes','nine-byte','four'")),
+            191453955U);
 }
 
 TEST(Mapping, FollowsPointersIntoListsAndOddKeys) {
@@ -330,11 +347,11 @@ TEST(Mapping, ReadsLonePlayersAndChessResults) {
 }
 
 TEST(Mapping, ReadsTeamsKeyedByName) {
-  EXPECT_EQ(decode("{'won':'blue','teams':{'red':['a'],'blue':['b']}}",
-                   {{"mapping.teams", {"/teams"}},
-                    {"mapping.team.players", {""}},
-                    {"mapping.winner", {"/won"}}}),
-            "a #2 / b #1");
+  EXPECT_EQ(
+      decode("{'won':'blue','teams':{'red':['a'],'blue':['b']}}", {{"mapping.teams", {"/teams"}},
+                                                                   {"mapping.team.players", {""}},
+                                                                   {"mapping.winner", {"/won"}}}),
+      "a #2 / b #1");
 }
 
 TEST(Mapping, ChecksAFlatRosterAndNamesItsOwnFields) {
@@ -347,8 +364,9 @@ TEST(Mapping, ChecksAFlatRosterAndNamesItsOwnFields) {
   EXPECT_THAT(decode("{'m':[{'u':'a'},{'u':'b','r':{'place':'x'}}]}", flat),
               StartsWith("invalid: m[1].r.place must be a number"));
   EXPECT_EQ(decode("{'m':[{'u':'a','t':1},{'u':'b'}]}", flat), "invalid: player \"b\" has no team");
-  EXPECT_THAT(decode("{'m':[{'u':'a','t':1,'r':{'place':1}},{'u':'b','t':1,'r':{'place':2}}]}", flat),
-              HasSubstr("team \"1\" have different results"));
+  EXPECT_THAT(
+      decode("{'m':[{'u':'a','t':1,'r':{'place':1}},{'u':'b','t':1,'r':{'place':2}}]}", flat),
+      HasSubstr("team \"1\" have different results"));
 }
 
 TEST(InputConfig, RefusesWhatItCannotUse) {

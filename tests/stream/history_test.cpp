@@ -29,7 +29,8 @@ class Files : public testing::Test {
   History open(const Lines& contents, const Table& settings = {}) {
     config.paths.clear();
     for (const std::string& content : contents) {
-      config.paths.push_back(folder_ / std::string(1, static_cast<char>('a' + config.paths.size())));
+      config.paths.push_back(folder_ /
+                             std::string(1, static_cast<char>('a' + config.paths.size())));
       std::ofstream(config.paths.back(), std::ios::binary) << content;
     }
     config.input = *InputConfig::from_table(settings);
@@ -96,15 +97,19 @@ TEST_F(Files, JsonComesAsLinesAnArrayOrPrettyPrinted) {
 
 TEST_F(Files, DamageIsNamedByFileAndLine) {
   const std::string a = event("a");
-  EXPECT_EQ(read_all({a, a + "\n\n{}\n"}).back(), "b:3: teams: a match needs at least 2, and this has 0");
+  EXPECT_EQ(read_all({a, a + "\n\n{}\n"}).back(),
+            "b:3: teams: a match needs at least 2, and this has 0");
   EXPECT_THAT(read("[\n" + a + ",\n7]").back(), StartsWith("a:3: an event must be a JSON object"));
   EXPECT_THAT(read("[" + a + "\n" + a + "]").back(), StartsWith("a:2: not valid JSON near"));
   EXPECT_THAT(read("[" + a + ",\n" + a).back(), StartsWith("a:2: not valid JSON: it is cut short"));
-  EXPECT_THAT(read("title\nwinner,loser\n\"a\nb\",c\nd,\n").back(), StartsWith("a:5: teams[1] has no"));
+  EXPECT_THAT(read("title\nwinner,loser\n\"a\nb\",c\nd,\n").back(),
+              StartsWith("a:5: teams[1] has no"));
   EXPECT_EQ(read(zstd(a).substr(0, 30)).back(), "a: the file is cut short");
   EXPECT_THAT(read(std::string("PK\3\4\0\0", 6)).back(), StartsWith("a: it is not text"));
-  EXPECT_THAT(read("match,player,rank\n1,a,1\n2,a,1\n1,b,2").back(), HasSubstr("rows are together"));
-  EXPECT_THAT(read("match,team,player,win\n1,red,a,1\n1,Red,b,1\n1,blue,c,0").back(), HasSubstr("spelt two ways"));
+  EXPECT_THAT(read("match,player,rank\n1,a,1\n2,a,1\n1,b,2").back(),
+              HasSubstr("rows are together"));
+  EXPECT_THAT(read("match,team,player,win\n1,red,a,1\n1,Red,b,1\n1,blue,c,0").back(),
+              HasSubstr("spelt two ways"));
   EXPECT_THAT(read("left,right\na,b\n").back(), HasSubstr("header \"left,right\""));
   EXPECT_THAT(read("winner,loser\nJos\xE9,b\n").back(), StartsWith("a:2: the text is not UTF-8"));
 }
@@ -118,9 +123,9 @@ TEST_F(Files, AnEmptyHistoryIsAnError) {
 
 TEST_F(Files, ABadRowCostsOnlyItselfWhenSkipped) {
   config.skip_invalid = true;
-  EXPECT_THAT(read("junk\n" + event("a") + "\n{" + std::string(3 << 20, 'x') + "\n" + event("b")),
-              ElementsAre(StartsWith("malformed"), "a #1 / z #2", StartsWith("oversized"),
-                          "b #1 / z #2"));
+  EXPECT_THAT(
+      read("junk\n" + event("a") + "\n{" + std::string(3 << 20, 'x') + "\n" + event("b")),
+      ElementsAre(StartsWith("malformed"), "a #1 / z #2", StartsWith("oversized"), "b #1 / z #2"));
   EXPECT_THAT(read("winner,loser\n\"a,b\nc,d\n\"e\",f\ng,h,i\n"),
               ElementsAre(StartsWith("malformed: a quote"), "c #1 / d #2", "e #1 / f #2",
                           StartsWith("malformed: the row has 3 cells")));
@@ -175,7 +180,8 @@ TEST_F(Files, CsvIsReadAsSpreadsheetsSaveIt) {
   for (const std::string& text : Lines{
            "winner,loser\n\"é, \"\"x\"\"\",b\n", "WINNER;Loser;\r\n\"é, \"\"x\"\"\" ; b;\r\n;;\r\n",
            "\xEF\xBB\xBFsep=;\nLeague, 2026\n\nwinner\tloser\né, \"x\"\tb",
-           "winner|loser\ré, \"x\"|b\rwinner|loser\r", utf16(u"\uFEFFwinner;loser\r\né, \"x\";b\r\n")}) {
+           "winner|loser\ré, \"x\"|b\rwinner|loser\r",
+           utf16(u"\uFEFFwinner;loser\r\né, \"x\";b\r\n")}) {
     EXPECT_THAT(read(text), ElementsAre("b #2 / é, \"x\" #1")) << text;
   }
   EXPECT_THAT(read("p1;p2;score1;score2\na;b;1,5;0,25"), ElementsAre("a #1 =1.5 / b #2 =0.25"));
@@ -191,8 +197,9 @@ TEST_F(Files, OneDateSettlesTheOrderOfDayAndMonth) {
   EXPECT_THAT(read(text + "13/02/2024,a,b\n02/14/2024,a,b").back(),
               StartsWith("a:6003: column \"date\" must be a day-first date"));
   config.skip_invalid = true;
-  EXPECT_THAT(read(text), ElementsAre(StartsWith(
-                              "a:2: the date \"01/02/2024\" could be day-first or month-first")));
+  EXPECT_THAT(
+      read(text),
+      ElementsAre(StartsWith("a:2: the date \"01/02/2024\" could be day-first or month-first")));
 }
 
 TEST_F(Files, MatchesComeInTimeOrder) {
@@ -219,7 +226,8 @@ TEST_F(Files, EveryFormatAndOrderGivesTheSameLongHistory) {
     const std::string time = format_time(TimeMs{i} * 1000);
     const std::string filler(random() % 100, ',');
     const std::string note = fmt::format("\"{}\n\"\"\n\"", filler);
-    const std::string json = event("a", fmt::format(R"("id":{},"time":"{}","x":"{}",)", i, time, filler));
+    const std::string json =
+        event("a", fmt::format(R"("id":{},"time":"{}","x":"{}",)", i, time, filler));
     expected.push_back(fmt::format("{} {}: a #1 / z #2", i, time));
     formats[0].push_back(json + "\n");
     formats[1].push_back(json + ",");
@@ -247,7 +255,9 @@ TEST_F(Files, RatingStartsAgainOnlyForAFileOutOfOrder) {
     elo.models.front().name = "elo";
     std::vector<std::unique_ptr<Pool>> pools;
     EXPECT_TRUE(history.rate(
-        [&] { return pools.emplace_back(std::make_unique<Pool>(std::move(*Pool::create(elo)))).get(); },
+        [&] {
+          return pools.emplace_back(std::make_unique<Pool>(std::move(*Pool::create(elo)))).get();
+        },
         {}));
     EXPECT_EQ(pools.back()->totals().rated, 2);
     EXPECT_EQ(history.summary().matches, 2);
