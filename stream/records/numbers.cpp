@@ -56,7 +56,7 @@ std::uint64_t shortest_digits(std::uint64_t mantissa, int bits, std::uint64_t po
 }
 
 // Eight decimal digits, one a byte with the first lowest, by halving all lanes at once.
-std::uint64_t spread_digits(std::uint64_t value) {
+[[gnu::always_inline]] inline std::uint64_t spread_digits(std::uint64_t value) {
   const std::uint64_t fours = value / 10'000 | (value % 10'000) << 32;
   const std::uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000'007F'0000'007F;
   const std::uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
