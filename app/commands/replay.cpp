@@ -82,13 +82,11 @@ class ReplayCommand final : public Command {
     auto history = History::open(history_config_, *workers);
     TEAMSKILL_TRY(history);
     if (kafka_settings_) {
-      const KafkaTargetOptions options{
-          .topic = topic_,
-          .partitions = static_cast<int>(partitions_),
-          .paced = options_.pace.rate || options_.pace.speed || p99_bound_ms_,
-          .wait = !no_wait_,
-          .patience =
-              std::chrono::milliseconds(static_cast<std::int64_t>(1000 * timeout_seconds_))};
+      const KafkaTargetOptions options{.topic = topic_,
+                                       .partitions = static_cast<int>(partitions_),
+                                       .wait = !no_wait_,
+                                       .patience = std::chrono::milliseconds(
+                                           static_cast<std::int64_t>(1000 * timeout_seconds_))};
       TEAMSKILL_TRY(adopt(open_kafka_target(*kafka_settings_, options, *ledger_)));
     }
     return p99_bound_ms_ ? search(*history, *p99_bound_ms_) : send(*history);

@@ -210,10 +210,12 @@ class KafkaTarget final : public ReplayTarget {
     for (const ReplayParcel& parcel : parcels)
       records_.push_back(outgoing_record(parcel.id, parcel.bytes));
     TEAMSKILL_TRY(producer_.send(topic_.get(), records_, Producer::Values::copied));
-    if (options_.paced) TEAMSKILL_TRY(flush());
     if (std::optional<Error> failure = producer_.client().failed_delivery()) return *failure;
     return listener_ ? listener_->status() : Status();
   }
+
+  // No limit is needed: every record is delivered or fails within `delivery.timeout.ms`.
+  Status flush() override { return producer_.flush(KafkaTimeout(-1)); }
 
   Status drain() override {
     TEAMSKILL_TRY(flush());
@@ -222,9 +224,6 @@ class KafkaTarget final : public ReplayTarget {
   }
 
  private:
-  // No limit is needed: every record is delivered or fails within `delivery.timeout.ms`.
-  Status flush() { return producer_.flush(KafkaTimeout(-1)); }
-
   Status await_answers(Listener& listener) {
     constexpr auto check_interval = 500ms;
     std::uint64_t waiting = ledger_.totals().waiting;

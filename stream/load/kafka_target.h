@@ -13,7 +13,6 @@ namespace teamskill {
 struct KafkaTargetOptions {
   std::string topic;
   int partitions = 1;  // If the topic has to be created.
-  bool paced = false;  // Whether each sending must leave at once, or may wait to fill a batch.
   bool wait = true;    // Whether to read the answers.
   // How long the rated topic may take to appear, and how long a silence ends the wait for answers.
   std::chrono::milliseconds patience{30'000};

@@ -14,7 +14,8 @@ namespace {
 // this adds counts as latency, like any other.
 constexpr std::chrono::microseconds tick{250};
 
-// Returns when the last parcel has left. Whatever has fallen due goes together.
+// Whatever has fallen due goes together. A sender that is behind does not flush, or the round trip
+// to the broker would cap the rate.
 Status send_on_schedule(std::span<ReplayParcel> parcels, Schedule& schedule, ReplayTarget& target,
                         ReplayLedger& ledger) {
   ReplayClock::time_point now = ReplayClock::now();
@@ -27,7 +28,9 @@ Status send_on_schedule(std::span<ReplayParcel> parcels, Schedule& schedule, Rep
       TEAMSKILL_TRY(target.send(due));
       parcels = parcels.subspan(due.size());
     }
-    if (!parcels.empty()) std::this_thread::sleep_until(std::max(parcels.front().due, now + tick));
+    if (parcels.empty()) break;
+    TEAMSKILL_TRY(target.flush());
+    std::this_thread::sleep_until(std::max(parcels.front().due, now + tick));
   }
   return {};
 }

@@ -14,6 +14,8 @@ class ReplayTarget {
 
   // Sends in order. The ledger already has the parcels.
   virtual Status send(std::span<const ReplayParcel> parcels) = 0;
+  // Lets nothing wait to fill a batch, because the sender has caught up and is about to rest.
+  virtual Status flush() { return {}; }
   // Returns once all is delivered and answered, or once answers have stopped coming.
   virtual Status drain() = 0;
 };
