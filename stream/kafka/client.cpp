@@ -48,8 +48,11 @@ void KafkaClient::State::on_event(rd_kafka_t* /*client*/, rd_kafka_event_t* even
   const rd_kafka_resp_err_t code = rd_kafka_event_error(event);
   const bool refusal = code == RD_KAFKA_RESP_ERR__AUTHENTICATION || code == RD_KAFKA_RESP_ERR__SSL;
   if (refusal || code == RD_KAFKA_RESP_ERR__TRANSPORT || code == RD_KAFKA_RESP_ERR__RESOLVE) {
-    // The timings at the end would make every repeat look like news.
-    const std::string_view text = rd_kafka_event_error_string(event);
+    // The connection's name in front and the timings behind would make every repeat look like news.
+    std::string_view text = rd_kafka_event_error_string(event);
+    if (const std::size_t name_end = text.find(": "); name_end != std::string_view::npos) {
+      text.remove_prefix(name_end + 2);
+    }
     self.connection_trouble = text.substr(0, text.rfind(" (after "));
     self.refused = refusal;
   }

@@ -33,6 +33,11 @@ bool is_fencing(rd_kafka_resp_err_t code) {
          code == RD_KAFKA_RESP_ERR_INVALID_PRODUCER_EPOCH;
 }
 
+Fault fenced_fault() {
+  return {Fault::Kind::fenced,
+          "it was fenced: another process took over, or a commit outlasted transaction.timeout.ms"};
+}
+
 // Successful deliveries are not reported, for speed, so this is how an offset is learnt.
 rd_kafka_resp_err_t note_end(rd_kafka_t* /*client*/, rd_kafka_message_t* record, void* /*writer*/) {
   if (record->_private != nullptr && record->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
@@ -170,18 +175,15 @@ Attempt<> TransactionWriter::send(Topic topic, std::span<const Record> records, 
 
 Fault TransactionWriter::fault_of(std::string_view action, const rd_kafka_error_t& error) const {
   const rd_kafka_resp_err_t code = rd_kafka_error_code(&error);
-  Fault fault = fault_of(producer_->client().failure(action, code, rd_kafka_error_string(&error)));
-  if (is_fencing(code)) {
-    fault.kind = Fault::Kind::fenced;
-  }
-  return fault;
+  if (is_fencing(code)) return fenced_fault();
+  return fault_of(producer_->client().failure(action, code, rd_kafka_error_string(&error)));
 }
 
 Fault TransactionWriter::fault_of(const Error& error) const {
   ErrorText unused{};
   const rd_kafka_resp_err_t fatal =
       rd_kafka_fatal_error(producer_->client().get(), unused.data(), unused.size());
-  return {is_fencing(fatal) ? Fault::Kind::fenced : Fault::Kind::passing, error.message};
+  return is_fencing(fatal) ? fenced_fault() : passing_fault(error.message);
 }
 
 }  // namespace teamskill
