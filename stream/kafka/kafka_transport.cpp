@@ -78,7 +78,9 @@ class KafkaTransport final : public Transport {
   }
   void wait_for_input(std::chrono::milliseconds timeout) override { arrival_.wait(timeout); }
   std::uint64_t unread_input() override { return input_ ? input_->unread() : 0; }
-  std::vector<Place> input_reached() { return input_ ? input_->reached() : std::vector<Place>(); }
+  std::vector<Place> input_reached() override {
+    return input_ ? input_->reached() : std::vector<Place>();
+  }
   void wake() override { arrival_.raise(); }
 
   Attempt<> fence() override {

@@ -122,7 +122,10 @@ def assert_skills(broker, topic, expected):
 
     skills = wait_until(caught_up, "the last skills")
     for player in skills | expected:
-        assert skills.get(player) == expected.get(player), (skills.get(player), expected.get(player))
+        assert skills.get(player) == expected.get(player), (
+            skills.get(player),
+            expected.get(player),
+        )
 
 
 def assert_rated_once(broker, topic, events, model="trueskill"):

@@ -146,7 +146,9 @@ def test_another_group_is_refused_before_it_can_fence_the_owner(broker, serve, t
     owner.wait_for_events(10, topic)
     undisturbed = owner.log()
 
-    intruder = serve("-b", broker.address, "-t", topic, "-G", "other", "-m", "trueskill", ready=False)
+    intruder = serve(
+        "-b", broker.address, "-t", topic, "-G", "other", "-m", "trueskill", ready=False
+    )
     assert intruder.process.wait(TIMEOUT_SECONDS) == 1
     assert "group" in intruder.log().splitlines()[-1]
     broker.produce(topic, duels(10, 20))

@@ -80,7 +80,9 @@ def test_checkpoints_in_kafka_outlive_the_input_and_the_journals_start(
         broker.produce(topic, duels(sent, sent + 200))
         sent += 200
         service.wait_for_events(sent, topic)
-        return cluster.offsets(f"{topic}.journal")[0] and cluster.offsets(f"{topic}.checkpoints", 1)[0]
+        return (
+            cluster.offsets(f"{topic}.journal")[0] and cluster.offsets(f"{topic}.checkpoints", 1)[0]
+        )
 
     wait_until(both_are_cut, "old checkpoints and journal records to be deleted")
     cluster.expire(topic)
@@ -208,7 +210,11 @@ def test_an_erased_player_leaves_the_compacted_topics(broker, cluster, serve, to
     compacted = ["skills", "subgroups", "names"]
     assert all(map(holds_name, compacted))
     admin(service, topic, "erase", name)
-    at_once = {"cleanup.policy": "compact", "max.compaction.lag.ms": "1", "delete.retention.ms": "1"}
+    at_once = {
+        "cleanup.policy": "compact",
+        "max.compaction.lag.ms": "1",
+        "delete.retention.ms": "1",
+    }
     for suffix in compacted:
         cluster.configure(f"{topic}.{suffix}", at_once)
     newcomers = itertools.count()

@@ -67,7 +67,10 @@ def test_the_service_works_and_keeps_the_password_to_itself(secured, serve, logi
 
 @pytest.mark.parametrize(
     ("mistake", "named"),
-    [("sasl.password=not-the-right-one", "authentication"), ("ssl.ca.location=probe", "certificate")],
+    [
+        ("sasl.password=not-the-right-one", "authentication"),
+        ("ssl.ca.location=probe", "certificate"),
+    ],
 )
 def test_a_refused_login_ends_the_service_with_the_cause(serve, login, mistake, named):
     service = serve(*login, "-X", mistake, ready=False)

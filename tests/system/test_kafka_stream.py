@@ -11,7 +11,6 @@ from cluster import (
     duel,
     duels,
     on_kafka,
-    rate_offline,
     rated_ids,
     wait_for_log,
 )
@@ -122,7 +121,9 @@ def test_bad_events_are_set_aside_with_their_place(broker, cluster, serve, topic
     cluster.create(topic, config={"max.message.bytes": "4000000"})
     good = duels(0, 2)
     oversized = duel("big", "a", "b") | {"padding": "\x01" * 400_000}
-    broker.produce(topic, [good[0], "{not json", duel("twice", "a", "a"), oversized], *LARGE_RECORDS)
+    broker.produce(
+        topic, [good[0], "{not json", duel("twice", "a", "a"), oversized], *LARGE_RECORDS
+    )
     producer = cluster.producer()
     for value in (None, b"\xff\xfe\x00", json.dumps(good[1])):
         producer.produce(topic, value)
