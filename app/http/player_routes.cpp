@@ -172,7 +172,9 @@ Result<Response> get_partners(Call& call) {
   std::erase_if(order,
                 [&](std::size_t i) { return states[i].first.matches == 0 || names[i].empty(); });
   std::ranges::sort(order, {}, [&](std::size_t i) {
-    return std::pair(-conservative_rating(states[i].first.belief), std::string_view(names[i]));
+    const SubgroupState& pair = states[i].first;
+    const bool provisional = pair.matches < call.view->index().min_matches();
+    return std::tuple(provisional, -conservative_rating(pair.belief), std::string_view(names[i]));
   });
   order.resize(std::min<std::size_t>(order.size(), *limit));
 

@@ -129,6 +129,7 @@ def test_partnerships_equal_those_that_rate_prints(league, history, tmp_path):
     partners = league.get(f"players/{name}/partners?limit=1000")["partners"]
     assert all({p["partner"], name} == set(p["players"]) for p in partners)
     own = [pair for pair in pairs if name in pair["players"]]
+    own.sort(key=lambda pair: pair["matches"] < 5)
     assert [p | {"partner": None} for p in partners] == [p | {"partner": None} for p in own]
 
 

@@ -25,7 +25,10 @@ function rangeBars(skills) {
   };
 }
 
-/** @type {Record<"rating" | "skill" | "matches", Column<Skill>>} */
+/** @param {Skill} skill */
+const withSigma = ({ mu, sigma }) => `${format.skill(mu)} ± ${format.skill(sigma)}`;
+
+/** @type {Record<"rating" | "skill" | "together" | "matches", Column<Skill>>} */
 export const skillColumns = {
   rating: {
     name: "Rating",
@@ -36,7 +39,13 @@ export const skillColumns = {
   skill: {
     name: "Skill ± σ",
     style: "number",
-    cell: ({ mu, sigma }) => `${format.skill(mu)} ± ${format.skill(sigma)}`,
+    cell: withSigma,
+  },
+  together: {
+    name: "Together",
+    help: "Under chemistry, what the group adds to its players; under other models, its own skill",
+    style: "number",
+    cell: withSigma,
   },
   matches: { name: "Matches", style: "number", cell: ({ matches }) => format.whole(matches) },
 };
@@ -64,7 +73,7 @@ function partnershipTable(pool, subgroups) {
   const members = ({ players }) =>
     html("div", {}, ...players.map((id) => html("div", {}, playerLink(pool, id))));
   /** @type {Column<Subgroup>[]} */
-  const columns = [{ name: "Players", cell: members }, skillColumns.rating, skillColumns.matches];
+  const columns = [{ name: "Players", cell: members }, skillColumns.together, skillColumns.matches];
   return table(columns, subgroups, "No group of this size has played together enough yet.");
 }
 
@@ -98,7 +107,10 @@ export function leaderboard(pool, query) {
       players,
       pager,
     ),
-    card({ title: "Best partnerships", width: "third", tools: sizes }, partnerships),
+    card(
+      { title: "Best partnerships", note: "By the estimate less 3σ", width: "third", tools: sizes },
+      partnerships,
+    ),
   );
 
   async function refresh() {

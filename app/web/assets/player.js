@@ -83,7 +83,10 @@ export function player(pool, query) {
   const parts = [
     tiles,
     card({ title: "Skill over time", note: band, width: "two-thirds" }, chart.element),
-    card({ title: "Best partners", note: "By the pair's own rating", width: "third" }, partners),
+    card(
+      { title: "Best partners", note: "Regulars first, by the estimate less 3σ", width: "third" },
+      partners,
+    ),
     card({ title: "Recent matches", width: "two-thirds" }, matches),
     card({ title: "Modes", width: "third" }, modes),
   ];
@@ -91,7 +94,7 @@ export function player(pool, query) {
   /** @type {Column<Subgroup>[]} */
   const partnerColumns = [
     { name: "Partner", cell: ({ partner }) => playerLink(pool, partner) },
-    skillColumns.rating,
+    skillColumns.together,
     skillColumns.matches,
   ];
 
