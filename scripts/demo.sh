@@ -64,7 +64,8 @@ if $with_kafka; then
   build/teamskill replay - "${sink_options[@]}" --no-wait >/dev/null < <("${stream[@]}" | head -n 1)
 fi
 
-build/teamskill serve --state "$state" --listen "127.0.0.1:$port" "${source_options[@]}" &
+build/teamskill serve --state "$state" --listen "127.0.0.1:$port" \
+  --compare trueskill --compare elo "${source_options[@]}" &
 server=$!
 until curl --silent --fail --noproxy '*' --output /dev/null "$url/readyz"; do
   kill -0 "$server" 2>/dev/null || fail "the service did not start"

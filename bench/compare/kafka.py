@@ -96,7 +96,7 @@ def throughput_rows(plan: Plan) -> Iterator[Row]:
 
 def p99_ms(plan: Plan, contender: Contender) -> float:
     """Warms up on a backlog, then sends the rest of the history on schedule."""
-    warm_up, timed = max(plan.scaled(400_000), 200_000), max(plan.scaled(200_000), 100_000)
+    warm_up, timed = plan.scaled(400_000), plan.scaled(200_000)
     events = plan.history(warm_up + timed, plan.players).read_text().splitlines(keepends=True)
     backlog, live = plan.folder / "backlog.jsonl", plan.folder / "live.jsonl"
     backlog.write_text("".join(events[:warm_up]))

@@ -1,7 +1,6 @@
 """Resident memory of `rate`, fed through a pipe so that no mapped file is counted."""
 
 import math
-import os
 import re
 import subprocess
 import sys
@@ -31,13 +30,14 @@ def peak_of(source: Command, *options: Word) -> Peak:
         assert events.stdout
         events.stdout.close()
         samples_kib = []
-        while (ended := os.wait4(rate.pid, os.WNOHANG))[0] == 0:
+        # Not ru_maxrss, which a child inherits from this process.
+        while rate.poll() is None:
             status = Path(f"/proc/{rate.pid}/status").read_text()
             samples_kib += re.findall(r"VmHWM:\s*(\d+)", status)
-            time.sleep(0.05)
-    if ended[1] != 0:
+            time.sleep(0.01)
+    if rate.returncode != 0:
         sys.exit(f"bench: {' '.join(command)} failed")
-    return Peak(int(samples_kib[len(samples_kib) // 2]) << 10, ended[2].ru_maxrss << 10)
+    return Peak(int(samples_kib[len(samples_kib) // 2]) << 10, int(samples_kib[-1]) << 10)
 
 
 def rows(plan: Plan) -> Iterator[Row]:
