@@ -13,14 +13,6 @@ namespace {
 
 constexpr TimeMs positions_note_ms = 5000;
 
-Attempt<CheckpointId> newest_shared_checkpoint(Transport& transport) {
-  CheckpointStore* shared = transport.shared_checkpoints();
-  if (shared == nullptr) return CheckpointId{};
-  const auto ids = shared->list();
-  TEAMSKILL_TRY(ids);
-  return ids->empty() ? CheckpointId{} : std::ranges::max(*ids);
-}
-
 }  // namespace
 
 Runner::Runner(PoolContext& context)
@@ -75,9 +67,6 @@ Attempt<Runner::Wait> Runner::advance() {
   if (context_.bulletin.status().state != PoolState::loading) {
     context_.bulletin.set_state(PoolState::loading);
   }
-  const auto newest = newest_shared_checkpoint(context_.transport);
-  TEAMSKILL_TRY(newest);
-  newest_at_load_ = *newest;
   auto loaded = Follower::load(context_, *workers_);
   TEAMSKILL_TRY(loaded);
   follower_ = std::move(*loaded);
@@ -250,11 +239,16 @@ void Runner::note_input_reached() {
   commit_signal.raise();
 }
 
-// A follower that fell behind the horizon needs only a newer checkpoint. Real damage shows again.
+// A follower that fell behind the horizon needs only a newer checkpoint. Real damage shows again,
+// so each checkpoint earns one more load.
 bool Runner::may_be_overtaken() {
-  if (committer_ || !prepared_ || !newest_at_load_) return false;
-  const auto newest = newest_shared_checkpoint(context_.transport);
-  return newest ? *newest != *newest_at_load_ : newest.error().kind == Fault::Kind::passing;
+  CheckpointStore* shared = context_.transport.shared_checkpoints();
+  if (committer_ || !prepared_ || shared == nullptr) return false;
+  const auto ids = shared->list();
+  if (!ids) return ids.error().kind == Fault::Kind::passing;
+  const CheckpointId newest = ids->empty() ? CheckpointId{} : std::ranges::max(*ids);
+  if (follower_ && newest.entry <= follower_->working().cursor.entry) return false;
+  return std::exchange(reloaded_for_, newest) != newest;
 }
 
 Runner::Wait Runner::recover_from(const Fault& fault) {

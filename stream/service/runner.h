@@ -73,7 +73,7 @@ class Runner {
   std::unique_ptr<Workers> workers_;
   Pipeline pipeline_;
   std::unique_ptr<Follower> follower_;  // Holds the pool, also while this process owns it.
-  std::optional<CheckpointId> newest_at_load_;
+  CheckpointId reloaded_for_;
   bool prepared_ = false;
   bool caught_up_ = false;
   bool stopped_ = false;
