@@ -43,13 +43,14 @@ def copy_licences(environment: Path, libraries: list[Path], folder: Path) -> Non
         name = package["name"]
         if name not in HEADER_ONLY_PACKAGES and bundled.isdisjoint(package["files"]):
             continue
-        texts = Path(package["extracted_package_dir"], "info", "licenses")
-        if not texts.is_dir():
-            sys.exit(f"dev: the licence of {name} is not in {texts}: delete .env and try again")
+        # Most packages keep their licences in the package cache; GCC's install theirs.
+        cached = Path(package["extracted_package_dir"], "info", "licenses")
+        installed = [file for file in package["files"] if file.startswith("share/licenses/")]
+        if not cached.is_dir() and not installed:
+            sys.exit(f"dev: the licence of {name} is not in {cached}: delete .env and try again")
+        texts = cached if cached.is_dir() else (environment / installed[0]).parent
         shutil.copytree(texts, folder / name)
         index.append(f"{name} {package['version']} {package['build']}: {package['license']}\n")
-    for text in Path("app").glob("**/vendor/**/*LICENSE*"):
-        shutil.copy(text, folder / "-".join(text.parts[1:]))
     heading = "Builds from conda-forge, whose recipe for each package names its source.\n\n"
     (folder / "README").write_text(heading + "".join(index))
 

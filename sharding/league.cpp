@@ -192,8 +192,8 @@ Result<GameOdds> League::predict(const Game& game) const {
   roster_->look_up(lineups.names, lineups.list.seats);
   const Forecasts forecasts = snapshot_->predict(lineups.list);
   GameOdds odds{.quality = forecasts.matches[0].quality,
-            .draw_probability = forecasts.matches[0].draw_probability,
-            .win_probabilities = std::vector<double>(game.teams.size())};
+                .draw_probability = forecasts.matches[0].draw_probability,
+                .win_probabilities = std::vector<double>(game.teams.size())};
   for (std::size_t team = 0; team < game.teams.size(); ++team) {
     odds.win_probabilities[lineups.list.teams[team].listed] = forecasts.teams[team].win_probability;
   }

@@ -81,7 +81,7 @@ def unpacked(tmp_path_factory):
 def test_package_loads_nothing_from_outside_but_glibc(unpacked):
     loaded = re.findall(r"(\S+) => (\S+)", run("ldd", unpacked / "bin/teamskill").stdout)
     outside = {name for name, path in loaded if not Path(path).resolve().is_relative_to(unpacked)}
-    glibc = {"libc", "libdl", "libm", "libpthread", "libresolv", "librt"}
+    glibc = {"libanl", "libc", "libdl", "libm", "libpthread", "libresolv", "librt"}
     assert {name.split(".")[0] for name in outside} <= glibc
     assert any((unpacked / "licenses/librdkafka").iterdir())
 
