@@ -115,7 +115,7 @@ Attempt<> FaultyDisk::sync() {
 }
 
 void FaultyDisk::lose_power() {
-  Dice& dice = mischief_.dice;
+  Luck& dice = mischief_.dice;
   history_ = {history_[dice.below(history_.size())]};
   for (const auto& [name, inode] : history_.back()) {
     for (Change& change : inode->unsynced) {

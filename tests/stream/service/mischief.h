@@ -8,9 +8,9 @@
 namespace teamskill {
 
 // Seeded choices that are the same with every standard library.
-class Dice {
+class Luck {
  public:
-  explicit Dice(std::uint64_t seed) : engine_(seed) {}
+  explicit Luck(std::uint64_t seed) : engine_(seed) {}
   std::uint64_t below(std::uint64_t bound) { return engine_() % bound; }
   bool percent(std::uint64_t chance) { return below(100) < chance; }
 
@@ -20,7 +20,7 @@ class Dice {
 
 // What goes wrong for one process. Its disk and its transport consult it at every call.
 struct Mischief {
-  Dice dice{0};
+  Luck dice{0};
   std::uint64_t fault_percent = 0;
   // The process dies at this many calls from now, and from then on nothing it does has any effect.
   std::int64_t calls_to_live = -1;

@@ -14,7 +14,7 @@ constexpr std::string_view ghost_match =
 
 }  // namespace
 
-Script::Script(Dice& dice) : dice_(dice), population_(9 + dice.below(30)) {
+Script::Script(Luck& dice) : dice_(dice), population_(9 + dice.below(30)) {
   const std::array models{"trueskill", "trueskill:allk-ev", "glicko2:k2",
                           "elo",       "weng-lin:allk",     "chemistry"};
   settings = test_settings(models.at(dice.below(models.size())));

@@ -18,7 +18,7 @@ class Script {
     std::size_t lane = 0;  // A repeat shares its original's, and so comes after it.
   };
 
-  explicit Script(Dice& dice);
+  explicit Script(Luck& dice);
 
   // Tries the operator's current action, which is repeated until it is answered.
   void operate(Machine& machine);
@@ -43,7 +43,7 @@ class Script {
   std::string random_match(const std::string& id, std::size_t minute);
   std::optional<Action> next_action(const PoolSnapshot& pool);
 
-  Dice& dice_;
+  Luck& dice_;
   std::size_t population_;
   PoolConfig config_;  // As rebuilds leave it.
   std::optional<Action> open_;

@@ -36,14 +36,14 @@ void expect_same(const Tables& found, const Tables& expected) {
   EXPECT_EQ(found.subgroups, expected.subgroups);
 }
 
-void damage_a_checkpoint(FaultyDisk& disk, Dice& dice) {
+void damage_a_checkpoint(FaultyDisk& disk, Luck& dice) {
   const auto names = disk.names("checkpoint-");
   if (names.empty()) return;
   const std::string& name = names[dice.below(names.size())];
   disk.flip_byte(name, dice.below(disk.bytes(name).size()));
 }
 
-void step_any_thread(Machine& machine, Dice& dice) {
+void step_any_thread(Machine& machine, Luck& dice) {
   const std::uint64_t roll = dice.below(100);
   machine.now += static_cast<TimeMs>(dice.below(500));
   roll < 55 ? machine.drive() : roll < 90 ? machine.commit() : machine.keep_house();
@@ -58,7 +58,7 @@ class Cluster {
     for (std::size_t index = 0; index < busy_.size(); ++index) {
       Machine& machine = machines_.emplace_back(&broker_, script_.settings);
       machine.settings.standby = dice_.percent(70);
-      machine.mischief.dice = Dice(dice_.below(UINT64_MAX));
+      machine.mischief.dice = Luck(dice_.below(UINT64_MAX));
       machine.mischief.fault_percent = fault_percent;
       machine.mischief.meanwhile = [this, index](bool in_commit) { meanwhile(index, in_commit); };
       start(index);
@@ -208,7 +208,7 @@ class Cluster {
     }
   }
 
-  Dice dice_;
+  Luck dice_;
   Script script_;
   FakeBroker broker_;
   std::deque<Machine> machines_;
@@ -225,7 +225,7 @@ class Embedded {
  public:
   explicit Embedded(std::uint64_t seed)
       : dice_(seed), script_(dice_), machine_(nullptr, script_.settings) {
-    machine_.mischief.dice = Dice(dice_.below(UINT64_MAX));
+    machine_.mischief.dice = Luck(dice_.below(UINT64_MAX));
     machine_.mischief.fault_percent = dice_.below(4);
     machine_.segment_bytes = 200 + dice_.below(4000);
     machine_.start();
@@ -313,7 +313,7 @@ class Embedded {
     expect_same(machine_.tables(), script_.expected(order));
   }
 
-  Dice dice_;
+  Luck dice_;
   Script script_;
   Machine machine_;
   std::deque<std::shared_ptr<Inbox::Submission>> waiting_;
