@@ -11,8 +11,9 @@
 namespace teamskill::chemistry {
 namespace {
 
-// In a larger match, each team is paired with a panel of this many that stand for the rest.
-constexpr std::size_t panel_size = 32;
+// In a match of more teams, each is paired with a panel that stands for the rest.
+constexpr std::size_t all_pairs_max = 32;
+constexpr std::size_t panel_size = 16;
 // Two pairings that share a team also share its luck: their results have this correlation.
 constexpr double pairing_correlation = 1.0 / 3;
 // A margin this many times the typical one is half way to the most that any margin can say.
@@ -64,7 +65,7 @@ class Judge {
         order_(thread_scratch<std::uint32_t>(field.squads.size())) {
     for (std::size_t team = 0; team < evidence_.size(); ++team) start_team(team, showings);
     const std::size_t teams = evidence_.size();
-    const bool all_pairs = teams <= panel_size;
+    const bool all_pairs = teams <= all_pairs_max;
     opponents_ = static_cast<double>(all_pairs ? teams - 1 : panel_size);
     pairing_weight_ = 1 / (1 + (opponents_ - 1) * pairing_correlation);
     pairing_share_ = (all_pairs ? 2 : 1) / (opponents_ * static_cast<double>(teams));
@@ -72,7 +73,7 @@ class Judge {
 
   std::span<const Evidence> judge() {
     sort_by_finish();
-    if (evidence_.size() <= panel_size) {
+    if (evidence_.size() <= all_pairs_max) {
       pair_all();
     } else {
       pair_with_panel();

@@ -30,7 +30,7 @@ constexpr double mean_max = 1e3;
 constexpr Range variance_range{1e-6, 1e3};
 
 // log(1 + count), to three digits.
-double log_count(std::uint32_t count) {
+inline double log_count(std::uint32_t count) {
   constexpr unsigned table_bits = 10;
   static const auto table = [] {
     std::array<double, std::size_t{1} << table_bits> logs{};
@@ -130,8 +130,11 @@ void Field::set_up(const Match& match) {
 
   const double mean_weight = total_weight / static_cast<double>(teams.size());
   side_scale = std::sqrt(mean_weight);
+  for (Squad& squad : squads) add_players(squad);
+  const auto is_even = [&](const Squad& squad) { return squad.total_weight == squads[0].total_weight; };
+  if (!std::ranges::all_of(squads, is_even)) add_head_counts(mean_weight);
   for (Squad& squad : squads) {
-    add_players(squad, mean_weight);
+    squad.mean_slopes.add(weight::quit_habit, -squad.quit_risk);
     add_parties(squad);
     add_subgroups(squad);
     const double in_mode = squad.side <= mode_sides_max ? mode->side_advantages[squad.side] : 0;
@@ -239,7 +242,7 @@ void Field::pull_towards_company() {
   }
 }
 
-void Field::add_players(Squad& squad, double mean_weight) const {
+void Field::add_players(Squad& squad) const {
   double skill = 0;
   double form = 0;
   double activity = 0;
@@ -269,24 +272,15 @@ void Field::add_players(Squad& squad, double mean_weight) const {
     }
   }
 
-  const auto add_feature = [&](weight::Index index, double amount) {
-    squad.mean += weights[index] * amount;
-    squad.mean_slopes.add(index, amount);
-  };
-  squad.mean = skill + form;
+  squad.skill = skill;
+  squad.practice = weights[weight::activity] * activity + weights[weight::mode_practice] * practice;
+  squad.mean = skill + form + squad.practice;
   squad.mean_slopes.add(skill_slopes, 1);
   squad.mean_slopes.add(weight::form, 2 * form);
   // An offset grows with its prior variance for as long as the prior still holds it back.
   squad.mean_slopes.add(weight::mode_spread, 2 * mode_evidence);
-  squad.mean_slopes.add(weight::quit_habit, -squad.quit_risk);
-  add_feature(weight::activity, activity);
-  add_feature(weight::mode_practice, practice);
-  if (squad.total_weight != mean_weight) {
-    constexpr double ratio_max = 3;
-    const double ratio = mean_weight / squad.total_weight;
-    add_feature(weight::head_count, -mean_weight * math::log(ratio));
-    add_feature(weight::averaging, skill * (std::min(ratio, ratio_max) - 1));
-  }
+  squad.mean_slopes.add(weight::activity, activity);
+  squad.mean_slopes.add(weight::mode_practice, practice);
 
   const auto variance_term = [&](weight::Index index, double amount) {
     squad.variance_slopes.add(index, 2 * weights[index] * amount);
@@ -296,6 +290,27 @@ void Field::add_players(Squad& squad, double mean_weight) const {
   squad.variance = variance + variance_term(weight::form, squared_weight) +
                    variance_term(weight::mode_spread, mode_doubt);
   squad.noise = variance_term(weight::noise, squared_weight);
+}
+
+// What all of the match's players have in common is taken out first, or any term that they share
+// would be fitted as a second head count.
+void Field::add_head_counts(double mean_weight) {
+  constexpr double ratio_max = 3;
+  const double per_player = 1 / (mean_weight * static_cast<double>(squads.size()));
+  double common_practice = 0;
+  AllSlopes common_slopes;
+  for (const Squad& squad : squads) {
+    common_practice += per_player * squad.practice;
+    common_slopes.add(squad.mean_slopes, per_player);
+  }
+  for (Squad& squad : squads) {
+    const double missing = mean_weight - squad.total_weight;
+    squad.mean += missing * common_practice;
+    squad.mean_slopes.add(common_slopes, missing);
+    const double ratio = mean_weight / squad.total_weight;
+    add_feature(squad, weight::head_count, -mean_weight * math::log(ratio));
+    add_feature(squad, weight::averaging, squad.skill * (std::min(ratio, ratio_max) - 1));
+  }
 }
 
 // Each player of a party of n adds 2 - 2/n, so that larger parties gain more a head.
@@ -310,9 +325,7 @@ void Field::add_parties(Squad& squad) const {
     parties = std::max(parties, seats[seat].party);
   }
   if (parties == 0) return;
-  const double amount = 2 * (members - parties) * weight_sum / members;
-  squad.mean += weights[weight::party] * amount;
-  squad.mean_slopes.add(weight::party, amount);
+  add_feature(squad, weight::party, 2 * (members - parties) * weight_sum / members);
 }
 
 // A subgroup's `extra` is the share of its prior variance that evidence has removed.

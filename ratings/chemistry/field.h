@@ -1,5 +1,5 @@
 // One match as the model expects it to go: each team's performance as a sum of terms. Setting it
-// up reads no result and writes no state.
+// up reads no result and writes no state; it looks at a quit only to undo its effect on a weight.
 #pragma once
 
 #include <algorithm>
@@ -37,6 +37,8 @@ struct Squad {
   double mean = 0;
   double variance = 0;     // Of `mean`.
   double noise = 0;        // Of one performance around it.
+  double skill = 0;  // The players' skills' part of `mean`.
+ double practice = 0;  // That of their recent matches and their share of this mode.
   double chemistry = 0;    // The subgroups' part of `mean`.
   double quit_risk = 0;    // The quits to expect; not yet in `mean`.
   double familiarity = 0;  // From 0 for strangers to 1.
@@ -94,9 +96,14 @@ class Field {
   void enter(const PlayerState& player, Entrant& entrant) const;
   void weigh_seats();
   void pull_towards_company();
-  void add_players(Squad& squad, double mean_weight) const;
+  void add_players(Squad& squad) const;
+  void add_head_counts(double mean_weight);
   void add_parties(Squad& squad) const;
   void add_subgroups(Squad& squad) const;
+  void add_feature(Squad& squad, weight::Index index, double amount) const {
+    squad.mean += weights[index] * amount;
+    squad.mean_slopes.add(index, amount);
+  }
 };
 
 template <typename Visit>

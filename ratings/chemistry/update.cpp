@@ -247,7 +247,7 @@ Lesson apply_result(const Field& field) {
     }
   }
   // One freak match must not settle a weight for good.
-  constexpr double gradient_max = 100;
+  const double gradient_max = 50 * static_cast<double>(field.squads.size());
   if (!(lesson.gradient.dot(lesson.gradient) < gradient_max * gradient_max)) lesson.gradient = {};
   return lesson;
 }
