@@ -131,7 +131,9 @@ void Field::set_up(const Match& match) {
   const double mean_weight = total_weight / static_cast<double>(teams.size());
   side_scale = std::sqrt(mean_weight);
   for (Squad& squad : squads) add_players(squad);
-  const auto is_even = [&](const Squad& squad) { return squad.total_weight == squads[0].total_weight; };
+  const auto is_even = [&](const Squad& squad) {
+    return squad.total_weight == squads[0].total_weight;
+  };
   if (!std::ranges::all_of(squads, is_even)) add_head_counts(mean_weight);
   for (Squad& squad : squads) {
     squad.mean_slopes.add(weight::quit_habit, -squad.quit_risk);
@@ -262,7 +264,7 @@ void Field::add_players(Squad& squad) const {
     variance_slopes.add(entrant.variance_slopes, part * part);
     squared_weight += part * part;
     form += part * entrant.form;
-    activity += part * log_count(static_cast<std::uint32_t>(entrant.recent_matches + 0.5));
+    activity += part * log_count(static_cast<std::uint32_t>(2 * entrant.recent_matches + 1) / 2);
     squad.quit_risk += part * players[seat]->extra<PlayerMemory>().quit_rate.get();
     if (rates_mode) {
       skill += part * entrant.mode.offset();

@@ -37,8 +37,8 @@ struct Squad {
   double mean = 0;
   double variance = 0;     // Of `mean`.
   double noise = 0;        // Of one performance around it.
-  double skill = 0;  // The players' skills' part of `mean`.
- double practice = 0;  // That of their recent matches and their share of this mode.
+  double skill = 0;        // The players' skills' part of `mean`.
+  double practice = 0;     // That of their recent matches and their share of this mode.
   double chemistry = 0;    // The subgroups' part of `mean`.
   double quit_risk = 0;    // The quits to expect; not yet in `mean`.
   double familiarity = 0;  // From 0 for strangers to 1.

@@ -91,7 +91,8 @@ TEST(Chemistry, NoForecastSeesItsOwnOrALaterOutcome) {
          seat.weight = 1;
        }}};
   for (const std::uint64_t teams : {2, 3}) {
-    const MatchList history = history_of({.matches = 140, .players = 150, .teams = teams, .team_size = 3});
+    const MatchList history =
+        history_of({.matches = 140, .players = 150, .teams = teams, .team_size = 3});
     const Rating original(history);
     // The first, a middle and the last match of an epoch.
     for (const std::size_t first_changed : {96, 99, 103}) {
