@@ -1,4 +1,4 @@
-"""Rewrites the tables of docs/chemistry.md: `python scripts/chemistry_tables.py PROGRAM DATA`."""
+"""Rewrites the tables of docs/chemistry.md: `python -m scripts.chemistry_tables PROGRAM DATA`."""
 
 import itertools
 import json
@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from model_tables import HISTORIES, LEARNERS, Backtester, Score, rewrite, table
+from scripts.model_tables import HISTORIES, LEARNERS, Backtester, Score, rewrite, table
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "chemistry.md"
 TERMS = [
