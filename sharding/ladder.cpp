@@ -12,15 +12,6 @@ std::uint64_t Ladder::Engine::epoch_end() const {
   return before + std::clamp<std::uint64_t>(before / 32, 8, Waves::matches_max);
 }
 
-void Ladder::Engine::number_labels(const MatchList& list) {
-  vocabulary->translate(list, labels);
-  if (!vocabulary->lacks_any(list, labels)) return;
-  auto extended = std::make_shared<Vocabulary>(*vocabulary);  // Readers keep the old one.
-  extended->add_all(list);
-  vocabulary = std::move(extended);
-  vocabulary->translate(list, labels);
-}
-
 bool Ladder::Engine::release_unread() {
   std::shared_ptr<const LadderMoment> oldest;
   for (auto moment = moments.begin(); moment != moments.end() && !oldest; ++moment) {
@@ -64,7 +55,7 @@ void Ladder::rate(const MatchList& list, Detail detail, Rated& rated, Workers& w
   rated.evicted.clear();
   rated.subgroups.clear();
   engine.match_epochs.clear();
-  engine.number_labels(list);
+  engine.vocabulary = Vocabulary::number(engine.vocabulary, list, engine.labels);
   TEAMSKILL_CHECK(list.matches.empty() || list.matches.front().seq > engine.totals.seq);
   {
     const auto lock = engine.tables->gate.write();

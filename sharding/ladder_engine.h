@@ -21,7 +21,6 @@ struct Ladder::Engine {
 
   // The count of matches at which the current epoch ends.
   std::uint64_t epoch_end() const;
-  void number_labels(const MatchList& list);
   // Frees what no snapshot needs, and says whether any is alive. The caller holds the gate.
   bool release_unread();
   void end_epoch(Detail detail, Rated& rated);

@@ -135,13 +135,7 @@ Forecasts LadderSnapshot::predict(const MatchList& list) const {
   }
 
   std::vector<LabelNumbers> labels;
-  vocabulary()->translate(list, labels);
-  // Rating would number a new mode or side, and an unplayed mode is not the same as none.
-  if (vocabulary()->lacks_any(list, labels)) {
-    Vocabulary extended = *vocabulary();
-    extended.add_all(list);
-    extended.translate(list, labels);
-  }
+  Vocabulary::number(vocabulary(), list, labels);
   Forecasts forecasts;
   forecasts.matches.resize(list.matches.size());
   forecasts.teams.resize(list.teams.size());

@@ -35,26 +35,21 @@ LabelNumber LabelSet::add(std::string_view label) {
   return static_cast<LabelNumber>(names_.size() - 1);
 }
 
-void Vocabulary::translate(const MatchList& list, std::vector<LabelNumbers>& numbers) const {
+std::shared_ptr<const Vocabulary> Vocabulary::number(std::shared_ptr<const Vocabulary> known,
+                                                     const MatchList& list,
+                                                     std::vector<LabelNumbers>& numbers) {
   numbers.clear();
   for (const std::string& label : list.labels) {
-    numbers.push_back({modes.find(label), sides.find(label), stats.find(label)});
+    numbers.push_back({known->modes.find(label), known->sides.find(label), known->stats.find(label)});
   }
-}
-
-bool Vocabulary::lacks_any(const MatchList& list, const std::vector<LabelNumbers>& numbers) const {
-  if (list.labels.size() == 1) return false;
-  bool lacks = false;
+  if (list.labels.size() == 1) return known;
+  std::shared_ptr<Vocabulary> extended;
   for_each_use(list, [&](LabelIndex label, auto set, auto number) {
-    lacks |= label != no_label && numbers[label].*number == 0 && !(this->*set).full();
+    if (label == no_label || numbers[label].*number != 0 || ((*known).*set).full()) return;
+    if (!extended) known = extended = std::make_shared<Vocabulary>(*known);
+    numbers[label].*number = ((*extended).*set).add(list.labels[label]);
   });
-  return lacks;
-}
-
-void Vocabulary::add_all(const MatchList& list) {
-  for_each_use(list, [&](LabelIndex label, auto set, auto /*number*/) {
-    if (!(this->*set).full()) (this->*set).add(list.labels[label]);
-  });
+  return known;
 }
 
 }  // namespace teamskill

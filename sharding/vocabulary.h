@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,11 +31,11 @@ struct Vocabulary {
   LabelSet sides;
   LabelSet stats;
 
-  // The numbers of the list's labels, by label index.
-  void translate(const MatchList& list, std::vector<LabelNumbers>& numbers) const;
-  // Whether the matches use a label that `numbers` lacks and that there is room for.
-  bool lacks_any(const MatchList& list, const std::vector<LabelNumbers>& numbers) const;
-  void add_all(const MatchList& list);
+  // Fills in the numbers of the list's labels, by label index. Returns `known`, or a larger copy if
+  // the matches bring new labels: a vocabulary that readers may hold never changes.
+  static std::shared_ptr<const Vocabulary> number(std::shared_ptr<const Vocabulary> known,
+                                                  const MatchList& list,
+                                                  std::vector<LabelNumbers>& numbers);
 };
 
 }  // namespace teamskill

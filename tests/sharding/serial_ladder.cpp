@@ -45,9 +45,8 @@ class SerialLadder {
       }
       subgroups.push_back({masks, found.data()});
     }
-    vocabulary_.add_all(one);
     std::vector<LabelNumbers> labels;
-    vocabulary_.translate(one, labels);
+    vocabulary_ = Vocabulary::number(vocabulary_, one, labels);
     std::vector<std::byte> lesson(model_->traits().lesson_bytes);
     const std::uint32_t first = 0;
     const bool plain = model_->traits().subgroups.kind == SubgroupRule::Kind::none;
@@ -144,7 +143,7 @@ class SerialLadder {
 
   std::unique_ptr<Model> model_;
   SubgroupBudget budget_;
-  Vocabulary vocabulary_;
+  std::shared_ptr<const Vocabulary> vocabulary_ = std::make_shared<Vocabulary>();
   std::map<PlayerNumber, PlayerRows> players_;
   std::map<std::vector<PlayerNumber>, Held> subgroups_;
   std::map<std::uint64_t, std::uint64_t> one_off_room_;
