@@ -116,7 +116,8 @@ int parse_and_run(int argc, const char* const* argv) {
     declare(program, verbs.back());
   }
   const auto chosen = [&]() -> Verb* {
-    const auto found = std::ranges::find_if(verbs, [](Verb& verb) { return verb.parser->parsed(); });
+    const auto found =
+        std::ranges::find_if(verbs, [](Verb& verb) { return verb.parser->parsed(); });
     return found == verbs.end() ? nullptr : &*found;
   };
 

@@ -32,7 +32,8 @@ Status add_value(const toml::node& node, const std::string& key, ConfigTable& ta
 Status flatten(const toml::node& node, const std::string& key, ConfigTable& table) {
   if (const auto* nested = node.as_table()) {
     for (const auto& [name, child] : *nested) {
-      TEAMSKILL_TRY(flatten(child, fmt::format("{}{}{}", key, key.empty() ? "" : ".", name.str()), table));
+      TEAMSKILL_TRY(
+          flatten(child, fmt::format("{}{}{}", key, key.empty() ? "" : ".", name.str()), table));
     }
     return {};
   }

@@ -36,8 +36,9 @@ Result<std::string> read_whole_file(const std::string& path, std::size_t bytes_m
 
 Status check_not_an_input(const std::string& output, std::span<const std::string> inputs) {
   for (const std::string& input : inputs) {
-    if (std::error_code absent; fs::is_regular_file(output, absent) &&
-                                fs::equivalent(output, input == "-" ? "/dev/stdin" : input, absent)) {
+    if (std::error_code absent;
+        fs::is_regular_file(output, absent) &&
+        fs::equivalent(output, input == "-" ? "/dev/stdin" : input, absent)) {
       return Error{fmt::format("{} is an input too; write to another file", output)};
     }
   }
@@ -60,7 +61,8 @@ Result<OutputFile> OutputFile::create(const std::string& path) {
     if (output.file_ != nullptr) output.draft_path_ = draft;
   }
   if (output.file_ == nullptr) return file_error("write", path, errno);
-  if (fs::is_regular_file(status)) fs::permissions(output.draft_path_, status.permissions(), ignored);
+  if (fs::is_regular_file(status))
+    fs::permissions(output.draft_path_, status.permissions(), ignored);
   return output;
 }
 

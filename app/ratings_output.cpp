@@ -80,7 +80,8 @@ void write_players(const PoolSnapshot& pool, RecordFormat format, Workers& worke
   const auto print = [&](std::size_t first, TextBuffer& text) {
     text.clear();
     if (first >= players.size()) return;
-    const auto some = std::span(players).subspan(first, std::min(task_players, players.size() - first));
+    const auto some =
+        std::span(players).subspan(first, std::min(task_players, players.size() - first));
     const PlayerRows rows = ladder.players(some);
     PlayerWriter writer(ladder.model(), *ladder.vocabulary(), pool.totals.revision);
     for (std::size_t i = 0; i < some.size(); ++i) {
@@ -92,7 +93,8 @@ void write_players(const PoolSnapshot& pool, RecordFormat format, Workers& worke
   };
   std::vector<TextBuffer> texts(4 * workers.count());
   for (std::size_t first = 0; first < players.size(); first += texts.size() * task_players) {
-    workers.for_each(texts.size(), [&](std::size_t i) { print(first + i * task_players, texts[i]); });
+    workers.for_each(texts.size(),
+                     [&](std::size_t i) { print(first + i * task_players, texts[i]); });
     for (const TextBuffer& text : texts) out.write(text.view());
   }
 }

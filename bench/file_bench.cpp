@@ -17,7 +17,8 @@ constexpr std::int64_t file_matches = 2'000'000;
 struct HistoryFile {
   HistoryFile() {
     auto generator = Generator::create(
-        {.scenario = {.kind = ScenarioKind::uniform, .matches = file_matches, .players = 1'000'000}});
+        {.scenario = {
+             .kind = ScenarioKind::uniform, .matches = file_matches, .players = 1'000'000}});
     std::ofstream file(path);
     for (TextBuffer text; generator->append_match(text); text.clear()) file << text.view();
   }
@@ -37,7 +38,8 @@ void file_to_ratings(benchmark::State& state, const char* model) {
   while (state.KeepRunningBatch(file_matches)) {
     std::optional<Pool> pool;
     auto history = History::open(input, *workers);
-    TEAMSKILL_CHECK(history->rate([&] { return &pool.emplace(std::move(*Pool::create(config))); }, {}));
+    TEAMSKILL_CHECK(
+        history->rate([&] { return &pool.emplace(std::move(*Pool::create(config))); }, {}));
     TEAMSKILL_CHECK(pool && pool->totals().rated == file_matches);
   }
   state.SetItemsProcessed(state.iterations());

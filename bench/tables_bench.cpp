@@ -50,7 +50,9 @@ class MatchDealer {
 
 void tables_name_look_up(benchmark::State& state) {
   const auto players = static_cast<PlayerNumber>(state.range(0));
-  const auto name_of = [](PlayerNumber player) { return std::to_string(2'533'274'000'000'000 + player); };
+  const auto name_of = [](PlayerNumber player) {
+    return std::to_string(2'533'274'000'000'000 + player);
+  };
   Roster roster;
   for (PlayerNumber player = 0; player < players; ++player) roster.enroll(name_of(player));
   MatchDealer dealer(players);

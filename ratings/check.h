@@ -7,6 +7,7 @@ namespace teamskill {
 }  // namespace teamskill
 
 // Stops the process, in release builds too: a wrong rating is worse than a restart.
-#define TEAMSKILL_CHECK(condition)                                   \
-  (__builtin_expect(static_cast<bool>(condition), 1) ? void()        \
-                                                     : ::teamskill::invariant_broken(#condition, __FILE__, __LINE__))
+#define TEAMSKILL_CHECK(condition)                   \
+  (__builtin_expect(static_cast<bool>(condition), 1) \
+       ? void()                                      \
+       : ::teamskill::invariant_broken(#condition, __FILE__, __LINE__))

@@ -57,9 +57,9 @@ class [[nodiscard]] Status {
 }  // namespace teamskill
 
 // Returns the error of a failed Result or Status to the caller.
-#define TEAMSKILL_TRY(expression)                        \
-  do {                                                   \
-    if (const auto& tried = (expression); !tried) {      \
-      return tried.error();                              \
-    }                                                    \
+#define TEAMSKILL_TRY(expression)                   \
+  do {                                              \
+    if (const auto& tried = (expression); !tried) { \
+      return tried.error();                         \
+    }                                               \
   } while (false)

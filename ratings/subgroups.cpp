@@ -42,7 +42,8 @@ MaskTable list_all_masks() {
   MaskTable table;
   for (std::size_t size = 2; size <= pairs_team_max; ++size) {
     for (std::size_t levels = 0; levels < level_sets; ++levels) {
-      if ((levels & ~std::size_t{subset_levels(size)} & ~std::size_t{whole_team_level}) != 0) continue;
+      if ((levels & ~std::size_t{subset_levels(size)} & ~std::size_t{whole_team_level}) != 0)
+        continue;
       table[size][levels] = list_masks(size, static_cast<Levels>(levels));
     }
   }

@@ -16,8 +16,8 @@ inline constexpr std::size_t pairs_team_max = 16;
 using MemberMask = std::uint32_t;
 inline constexpr MemberMask whole_team = 0xFFFF'FFFF;
 
-// Bit k, for k from 2 to 6, is the subgroups of k players. Bit 0 is a whole team of 3 or more, where
-// no other bit already covers it.
+// Bit k, for k from 2 to 6, is the subgroups of k players. Bit 0 is a whole team of 3 or more,
+// where no other bit already covers it.
 using Levels = std::uint8_t;
 inline constexpr Levels whole_team_level = 1;
 

@@ -44,7 +44,8 @@ EstablishedTable::UndoNumber EstablishedTable::reserve_undo(std::size_t count) {
 }
 
 // Choosing reads every row, so it clears an eighth of the budget at a time.
-EstablishedTable::Eviction EstablishedTable::choose_eviction(std::uint64_t budget, Stamp now) const {
+EstablishedTable::Eviction EstablishedTable::choose_eviction(std::uint64_t budget,
+                                                             Stamp now) const {
   Eviction eviction;
   eviction.floor = floor_;
   if (room_ <= budget) return eviction;

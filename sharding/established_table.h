@@ -39,12 +39,25 @@ class EstablishedTable {
     std::vector<RowNumber> rows;
   };
 
-  void prefetch(std::uint64_t hash) const { index(hash).prefetch(static_cast<std::uint32_t>(hash)); }
+  void prefetch(std::uint64_t hash) const {
+    index(hash).prefetch(static_cast<std::uint32_t>(hash));
+  }
 
-  RowNumber find(std::uint64_t hash, const SubgroupKey& key, const SubgroupHorizon& horizon) const {
-    return index(hash).find(static_cast<std::uint32_t>(hash), [&](RowNumber row) {
+  // The likely row, from the index alone. If there is none, the subgroup is not here.
+  RowNumber guess(std::uint64_t hash) const {
+    return index(hash).find(static_cast<std::uint32_t>(hash), [](RowNumber) { return true; });
+  }
+  [[gnu::always_inline]] void prefetch_row(RowNumber row) const {
+    teamskill::prefetch(&rows_[row], sizeof(Row));
+  }
+
+  RowNumber find(std::uint64_t hash, RowNumber guess, const SubgroupKey& key,
+                 const SubgroupHorizon& horizon) const {
+    const auto matches = [&](RowNumber row) {
       return key.equals(members(row)) && version(row, horizon) != nullptr;
-    });
+    };
+    if (guess == absent || matches(guess)) return guess;
+    return index(hash).find(static_cast<std::uint32_t>(hash), matches);
   }
 
   // Null if the reader is not to see the row.
@@ -80,7 +93,9 @@ class EstablishedTable {
   Stamp floor() const { return floor_; }
   UndoNumber next_undo() const { return first_undo_ + static_cast<UndoNumber>(undo_.size()); }
   std::size_t row_count() const { return rows_.size(); }
-  ShareTotals totals(std::uint64_t matches) const { return {room_, evicted_, matches + 1 - floor_}; }
+  ShareTotals totals(std::uint64_t matches) const {
+    return {room_, evicted_, matches + 1 - floor_};
+  }
 
  private:
   static constexpr std::size_t stripe_count = 16;

@@ -23,7 +23,8 @@ bool Ladder::Engine::release_unread() {
                                         : PlayerHorizon{totals.seq, tables->players.edits()});
   subgroups.one_offs.release_before(seen.one_off_tail);
   subgroups.established.release_before(
-      seen.established_floor, oldest ? oldest->established_undo : subgroups.established.next_undo());
+      seen.established_floor,
+      oldest ? oldest->established_undo : subgroups.established.next_undo());
   return oldest != nullptr;
 }
 
@@ -35,8 +36,9 @@ void Ladder::Engine::end_epoch(Detail detail, Rated& rated) {
     for (const auto row : eviction.rows) {
       rated.evicted.emplace_back(established.members(row).begin(), established.members(row).end());
     }
-    std::erase_if(rated.subgroups,
-                  [&](const SubgroupChange& change) { return match_epochs[change.match] < eviction.floor; });
+    std::erase_if(rated.subgroups, [&](const SubgroupChange& change) {
+      return match_epochs[change.match] < eviction.floor;
+    });
   }
   const auto lock = tables->gate.write();
   established.evict(eviction);
@@ -117,11 +119,11 @@ Status Ladder::reconfigure(std::unique_ptr<Model> model, const SubgroupBudget& b
 std::shared_ptr<const LadderSnapshot> Ladder::snapshot() {
   Engine& engine = *engine_;
   const LadderTables& tables = *engine.tables;
-  auto moment = std::make_shared<LadderMoment>(
-      LadderMoment{engine.model->clone(), engine.vocabulary, totals(), engine.epoch,
-                   PlayerHorizon{engine.totals.seq, tables.players.edits()},
-                   tables.subgroups.horizon(), tables.players.rows.size(),
-                   tables.subgroups.established.row_count(), tables.subgroups.established.next_undo()});
+  auto moment = std::make_shared<LadderMoment>(LadderMoment{
+      engine.model->clone(), engine.vocabulary, totals(), engine.epoch,
+      PlayerHorizon{engine.totals.seq, tables.players.edits()}, tables.subgroups.horizon(),
+      tables.players.rows.size(), tables.subgroups.established.row_count(),
+      tables.subgroups.established.next_undo()});
   moment->subgroups.seq = engine.totals.seq;
   std::erase_if(engine.moments, [](const auto& earlier) { return earlier.expired(); });
   engine.moments.push_back(moment);

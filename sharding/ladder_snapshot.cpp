@@ -102,7 +102,8 @@ std::vector<std::pair<SubgroupState, Seq>> LadderSnapshot::established_subgroups
     const auto lock = tables_->gate.read();
     for (std::size_t i = first; i < std::min(found.size(), first + slice_rows); ++i) {
       const SubgroupKey key{members.subspan(i * size, size)};
-      const auto row = table.find(key.hash(), key, moment_->subgroups);
+      const std::uint64_t hash = key.hash();
+      const auto row = table.find(hash, table.guess(hash), key, moment_->subgroups);
       if (row == EstablishedTable::absent) continue;
       const auto* version = table.version(row, moment_->subgroups);
       found[i] = {version->state, version->seq};
@@ -142,9 +143,12 @@ Forecasts LadderSnapshot::predict(const MatchList& list) const {
   const SubgroupRule& rule = model().traits().subgroups;
   const bool has_subgroups = rule.kind != SubgroupRule::Kind::none;
   std::vector<TeamSubgroups> by_team(has_subgroups ? list.teams.size() : 0);
-  Block block{&list,         {},
-              by_seat.data(), has_subgroups ? by_team.data() : nullptr,
-              labels.data(), forecasts.matches.data(),
+  Block block{&list,
+              {},
+              by_seat.data(),
+              has_subgroups ? by_team.data() : nullptr,
+              labels.data(),
+              forecasts.matches.data(),
               forecasts.teams.data()};
 
   std::vector<std::uint32_t> matches;

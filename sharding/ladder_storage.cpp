@@ -150,8 +150,8 @@ void LadderSnapshot::save(ByteSink& sink) const {
   const ModelTraits& traits = model().traits();
   const LadderTotals& totals = moment_->totals;
   sink.put(format_version);
-  sink.put(Header{traits.revision, static_cast<std::uint32_t>(traits.player_extra_bytes), totals.seq,
-                  totals.matches, totals.checksum, moment_->epoch, moment_->player_rows,
+  sink.put(Header{traits.revision, static_cast<std::uint32_t>(traits.player_extra_bytes),
+                  totals.seq, totals.matches, totals.checksum, moment_->epoch, moment_->player_rows,
                   moment_->subgroups.established_floor, totals.subgroups.established.evicted,
                   totals.matches + 1 - totals.subgroups.one_off.reach_matches,
                   totals.subgroups.one_off.evicted});

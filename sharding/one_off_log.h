@@ -36,17 +36,19 @@ struct OneOffRecord {
   TimeMs played = no_time;
 
   static std::uint32_t words_for(std::size_t team_size, std::size_t subgroups);
-  std::span<PlayerNumber> members() { return {reinterpret_cast<PlayerNumber*>(this + 1), team_size}; }
-  std::span<const MemberMask> masks() const { return subgroup_masks(team_size, levels); }
-  OneOffState* states() {
-    return reinterpret_cast<OneOffState*>(members().data() + team_size);
+  std::span<PlayerNumber> members() {
+    return {reinterpret_cast<PlayerNumber*>(this + 1), team_size};
   }
+  std::span<const MemberMask> masks() const { return subgroup_masks(team_size, levels); }
+  OneOffState* states() { return reinterpret_cast<OneOffState*>(members().data() + team_size); }
 };
 
 // Threads may all find, or all write the records that they reserved. The rest needs it alone.
 class OneOffLog {
  public:
   void prefetch(std::uint64_t hash) const { index_.prefetch(hash); }
+
+  bool may_hold(std::uint64_t hash) const { return index_.may_hold(hash); }
 
   // Searches the records indexed under `hash`: the subgroup's own, or that of its first pair.
   std::optional<SubgroupState> find(std::uint64_t hash, const SubgroupKey& key,

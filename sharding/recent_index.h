@@ -22,6 +22,12 @@ class RecentIndex {
  public:
   void prefetch(std::uint64_t hash) const { __builtin_prefetch(&buckets()[home(hash)]); }
 
+  // False for nearly every hash that `find` would not find, and quicker.
+  bool may_hold(std::uint64_t hash) const {
+    const Bucket& bucket = buckets()[home(hash)];
+    return bucket.may_hold(tag(hash)) || bucket.spilled >= tail_;
+  }
+
   // A position at or after the tail, under this hash, that `matches`.
   template <typename Matches>
   std::optional<std::uint64_t> find(std::uint64_t hash, const Matches& matches) const {

@@ -78,8 +78,8 @@ struct Roster::Tables {
 
   PlayerNumber find(const PlayerName& name) {
     static_assert(TagIndex::absent == unnumbered_player);
-    return stripe(name).index.find(
-        name.hash, [&](PlayerNumber player) { return rows[player].holds(name); });
+    return stripe(name).index.find(name.hash,
+                                   [&](PlayerNumber player) { return rows[player].holds(name); });
   }
 
   // The likely player, from the index alone.

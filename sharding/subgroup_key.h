@@ -9,6 +9,7 @@
 
 #include "ratings/match.h"
 #include "ratings/subgroups.h"
+#include "sharding/short_text.h"
 
 namespace teamskill {
 
@@ -25,8 +26,7 @@ struct SubgroupHorizon {
 };
 
 inline std::uint64_t mix(std::uint64_t value) {
-  const auto product = static_cast<__uint128_t>(value) * 0x9E37'79B9'7F4A'7C15;
-  return static_cast<std::uint64_t>(product >> 64) ^ static_cast<std::uint64_t>(product);
+  return folded_product(value, 0x9E37'79B9'7F4A'7C15);
 }
 
 // Some of a team's members. Teams are in canonical order, so a subgroup's members come in the same

@@ -59,27 +59,23 @@ void SubgroupTable::list_teams(const MatchList& list, std::span<const std::uint3
       if (masks.empty()) continue;
       const auto first_member = static_cast<std::uint32_t>(work.members.size());
       const auto count = static_cast<std::uint32_t>(masks.size());
-      const TeamWork& added = work.teams.emplace_back(
-          TeamWork{masks, index, t, first_member, subgroups, count, team.size, levels});
+      work.teams.push_back({masks, index, t, first_member, subgroups, count, team.size, levels});
       for (const Seat& seat : list.seats_of(team)) work.members.push_back(seat.player);
       subgroups += count;
-      if (work.hashes.size() < subgroups) work.hashes.resize(subgroups);
-      for (std::size_t i = 0; i < leading_subgroups(team.size); ++i) {
-        work.hashes[added.first_subgroup + i] = work.key(added, i).hash();
-      }
     }
   }
   work.states.assign(subgroups, {});
   work.fates.assign(subgroups, Fate::one_off);
+  if (work.hashes.size() < subgroups) work.hashes.resize(subgroups);
   work.rows.resize(work.hashes.size());
 }
 
-inline bool SubgroupTable::find_subgroup(SubgroupWork& work, const TeamWork& team,
-                                         std::size_t subgroup,
-                                         const SubgroupHorizon& horizon) const {
+[[gnu::noinline]] bool SubgroupTable::find_subgroup(SubgroupWork& work, const TeamWork& team,
+                                                    std::size_t subgroup,
+                                                    const SubgroupHorizon& horizon) const {
   const std::size_t at = team.first_subgroup + subgroup;
   const SubgroupKey key = work.key(team, subgroup);
-  if (const auto row = established.find(work.hashes[at], key, horizon);
+  if (const auto row = established.find(work.hashes[at], work.rows[at], key, horizon);
       row != EstablishedTable::absent) {
     work.states[at] = established.version(row, horizon)->state;
     work.fates[at] = Fate::established;
@@ -96,32 +92,48 @@ inline bool SubgroupTable::find_subgroup(SubgroupWork& work, const TeamWork& tea
   return true;
 }
 
+// One tight loop for each step, so that the cache misses of a step overlap.
+template <typename RunOf>
+void SubgroupTable::search(SubgroupWork& work, const SubgroupHorizon& horizon,
+                           const RunOf& run_of) const {
+  std::uint64_t* const hashes = work.hashes.data();
+  EstablishedTable::RowNumber* const rows = work.rows.data();
+  const auto for_each = [&](const auto& step) {
+    for (TeamWork& team : work.teams) {
+      const auto [begin, end] = run_of(team);
+      for (std::size_t i = begin; i < end; ++i) step(team, i, team.first_subgroup + i);
+    }
+  };
+  for_each([&](TeamWork& team, std::size_t i, std::size_t at) {
+    hashes[at] = work.key(team, i).hash();
+  });
+  for_each([&](TeamWork&, std::size_t, std::size_t at) {
+    established.prefetch(hashes[at]);
+    one_offs.prefetch(hashes[at]);
+    rows[at] = EstablishedTable::absent;  // GCC drops a loop that only prefetches.
+  });
+  for_each([&](TeamWork&, std::size_t, std::size_t at) {
+    rows[at] = established.guess(hashes[at]);
+    if (rows[at] != EstablishedTable::absent) established.prefetch_row(rows[at]);
+  });
+  for_each([&](TeamWork& team, std::size_t i, std::size_t at) {
+    const bool unknown =
+        rows[at] == EstablishedTable::absent && team.strangers && !one_offs.may_hold(hashes[at]);
+    if (!unknown && find_subgroup(work, team, i, horizon)) team.strangers = false;
+  });
+}
+
 void SubgroupTable::find(const MatchList& list, std::span<const std::uint32_t> matches,
                          const SubgroupRule& rule, const SubgroupHorizon& horizon,
                          SubgroupWork& work, TeamSubgroups* by_team) const {
+  using Run = std::pair<std::size_t, std::size_t>;
   list_teams(list, matches, rule, work, by_team);
-  for (const TeamWork& team : work.teams) {
-    prefetch(std::span(work.hashes).subspan(team.first_subgroup, leading_subgroups(team.size)));
-  }
+  search(work, horizon, [](const TeamWork& team) { return Run(0, leading_subgroups(team.size)); });
+  search(work, horizon, [](const TeamWork& team) {
+    return Run(leading_subgroups(team.size), team.strangers ? 0 : team.masks.size());
+  });
   for (TeamWork& team : work.teams) {
     by_team[team.team].states = &work.states[team.first_subgroup];
-    for (std::size_t i = 0; i < leading_subgroups(team.size); ++i) {
-      if (find_subgroup(work, team, i, horizon)) team.strangers = false;
-    }
-    if (team.strangers) continue;
-    for (std::size_t i = leading_subgroups(team.size); i < team.masks.size(); ++i) {
-      work.hashes[team.first_subgroup + i] = work.key(team, i).hash();
-    }
-    prefetch(std::span(work.hashes)
-                 .subspan(team.first_subgroup, team.masks.size())
-                 .subspan(leading_subgroups(team.size)));
-  }
-  for (TeamWork& team : work.teams) {
-    if (!team.strangers) {
-      for (std::size_t i = leading_subgroups(team.size); i < team.masks.size(); ++i) {
-        find_subgroup(work, team, i, horizon);
-      }
-    }
     const auto seats = list.seats_of(list.teams[team.team]);
     const bool declared = std::ranges::any_of(
         seats, [](const Seat& seat) { return seat.party != 0 || !has_number(seat); });
@@ -162,7 +174,8 @@ void SubgroupTable::reserve(const MatchList& list, std::span<SubgroupWork* const
       for (std::size_t i = 0; i < team.masks.size(); ++i) {
         const std::size_t at = team.first_subgroup + i;
         const Fate fate = work->fates[at];
-        if (fate == Fate::promoted) work->rows[at] = established.allocate(work->key(team, i).size());
+        if (fate == Fate::promoted)
+          work->rows[at] = established.allocate(work->key(team, i).size());
         if (fate == Fate::promoted || fate == Fate::established) ++writes;
       }
     }
@@ -209,7 +222,8 @@ void SubgroupTable::store(const MatchList& list, SubgroupWork& work, const Store
       ++state.matches;
       if (options.keep_before_images) established.keep_before_image(work.rows[at], undo++);
       established.write(work.rows[at], {state, match.seq, options.stamp});
-      if (options.list_changes) work.changes.push_back({team.match, team.team, team.masks[i], state});
+      if (options.list_changes)
+        work.changes.push_back({team.match, team.team, team.masks[i], state});
     }
   }
 }

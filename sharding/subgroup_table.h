@@ -80,15 +80,11 @@ class SubgroupTable {
  private:
   using TeamWork = SubgroupWork::TeamWork;
 
-  // Always inlined, as GCC drops a call to a function that only prefetches.
-  [[gnu::always_inline]] void prefetch(std::span<const std::uint64_t> hashes) const {
-    for (const std::uint64_t hash : hashes) {
-      established.prefetch(hash);
-      one_offs.prefetch(hash);
-    }
-  }
   void list_teams(const MatchList& list, std::span<const std::uint32_t> matches,
                   const SubgroupRule& rule, SubgroupWork& work, TeamSubgroups* by_team) const;
+  // Searches for the run of each team's subgroups that `run_of` gives.
+  template <typename RunOf>
+  void search(SubgroupWork& work, const SubgroupHorizon& horizon, const RunOf& run_of) const;
   bool find_subgroup(SubgroupWork& work, const TeamWork& team, std::size_t subgroup,
                      const SubgroupHorizon& horizon) const;
   void store_one_offs(SubgroupWork& work, const TeamWork& team, bool beside_others);

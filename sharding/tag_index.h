@@ -54,7 +54,9 @@ class TagIndex {
   // The high bits choose the slot, which leaves the low ones to choose a stripe.
   std::size_t home(std::uint32_t hash) const { return hash * (mask_ + 1) >> 32; }
   std::size_t next(std::size_t at) const { return (at + 1) & mask_; }
-  std::atomic_ref<Slot> slot(std::size_t at) const { return std::atomic_ref(slots_.as<Slot>()[at]); }
+  std::atomic_ref<Slot> slot(std::size_t at) const {
+    return std::atomic_ref(slots_.as<Slot>()[at]);
+  }
 
   std::size_t mask_ = 511;
   Pages slots_;

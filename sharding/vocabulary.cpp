@@ -40,7 +40,8 @@ std::shared_ptr<const Vocabulary> Vocabulary::number(std::shared_ptr<const Vocab
                                                      std::vector<LabelNumbers>& numbers) {
   numbers.clear();
   for (const std::string& label : list.labels) {
-    numbers.push_back({known->modes.find(label), known->sides.find(label), known->stats.find(label)});
+    numbers.push_back(
+        {known->modes.find(label), known->sides.find(label), known->stats.find(label)});
   }
   if (list.labels.size() == 1) return known;
   std::shared_ptr<Vocabulary> extended;

@@ -85,7 +85,8 @@ inline void WaveRater::prepare_players(const Match& match, BlockWork& work) {
       start_player(*job_.model, player);
       if (job_.list->seats[seat].player != anonymous_player) ++work.newcomers;
     }
-    if (job_.detail == Detail::full) job_.rated->before[seat] = job_.model->aged(player, match.time);
+    if (job_.detail == Detail::full)
+      job_.rated->before[seat] = job_.model->aged(player, match.time);
   }
 }
 
@@ -146,7 +147,8 @@ void WaveRater::rate(std::span<const std::uint32_t> wave, Stamp epoch, Workers& 
   const MatchList& list = *job_.list;
   const std::size_t blocks = (wave.size() + block_matches - 1) / block_matches;
   const auto block = [&](std::size_t i) {
-    return wave.subspan(i * block_matches, std::min(block_matches, wave.size() - i * block_matches));
+    return wave.subspan(i * block_matches,
+                        std::min(block_matches, wave.size() - i * block_matches));
   };
   const bool shared = blocks > 1 && workers.count() > 1 &&
                       wave.size() * list.matches[wave.front()].seat_count >= shared_wave_seats_min;
@@ -171,8 +173,9 @@ void WaveRater::rate(std::span<const std::uint32_t> wave, Stamp epoch, Workers& 
     subgroup_works_.clear();
     for (std::size_t i = 0; i < blocks; ++i) subgroup_works_.push_back(&works_[i].subgroups);
     tables_.subgroups.reserve(list, subgroup_works_, options);
-    workers.for_each(
-        blocks, [&](std::size_t i) { tables_.subgroups.store(list, *subgroup_works_[i], options); });
+    workers.for_each(blocks, [&](std::size_t i) {
+      tables_.subgroups.store(list, *subgroup_works_[i], options);
+    });
   }
   for (std::size_t i = 0; i < blocks; ++i) collect(works_[i], totals);
 }

@@ -85,10 +85,11 @@ bool Pipeline::run(Pool& pool, const PipelineEnds& ends) {
   };
 
   workers_.enter([&] {
-    tbb::parallel_pipeline(2 * workers_.count(),
-                           tbb::make_filter<void, Token>(serial, read) & stage(parallel, decode) &
-                               stage(serial, order) & stage(serial, rate) & stage(parallel, encode) &
-                               tbb::make_filter<Token, void>(serial, commit));
+    tbb::parallel_pipeline(2 * workers_.count(), tbb::make_filter<void, Token>(serial, read) &
+                                                     stage(parallel, decode) &
+                                                     stage(serial, order) & stage(serial, rate) &
+                                                     stage(parallel, encode) &
+                                                     tbb::make_filter<Token, void>(serial, commit));
   });
   return !refused && !failed;
 }

@@ -61,7 +61,9 @@ std::optional<Seq> PoolSnapshot::seq_of(const MatchKey& id) const {
 }
 
 bool PoolSnapshot::is_void(const MatchKey& id) const { return window->keys.is_void(id); }
-std::uint64_t PoolSnapshot::duplicate_reach() const { return window->keys.end - window->keys.begin; }
+std::uint64_t PoolSnapshot::duplicate_reach() const {
+  return window->keys.end - window->keys.begin;
+}
 
 void PoolSnapshot::save(ByteSink& sink) const {
   sink.put(format_version);
@@ -152,10 +154,10 @@ bool Pool::is_repeat(const MatchOrigin& origin, Batch& batch) const {
   if (window_->keys().by_seq[*earlier].content == origin.key.content) {
     batch.duplicates.push_back({origin.event, *earlier, origin.id});
   } else {
-    batch.rejections.push_back({origin.event, "conflict",
-                                "match " + std::to_string(*earlier) +
-                                    " was rated with the same id and other content",
-                                std::string(origin.id)});
+    batch.rejections.push_back(
+        {origin.event, "conflict",
+         "match " + std::to_string(*earlier) + " was rated with the same id and other content",
+         std::string(origin.id)});
   }
   return true;
 }

@@ -57,12 +57,14 @@ class RateCommand final : public Command {
   void declare(Options& options) override {
     input_.declare(options);
     pool_options_.declare(options);
-    options.add({"--format", &format_, "csv and jsonl list every player", {"table", "csv", "jsonl"}});
+    options.add(
+        {"--format", &format_, "csv and jsonl list every player", {"table", "csv", "jsonl"}});
     options.add({"--top", &top_, "How many players the table shows"});
     options.add({"--initial", &initial_path_, "Start from the player records in this file"});
     options.add({"--rated", &rated_path_, "Write each match's record to this file"});
     options.add({"--subgroups", &subgroups_path_, "Write the established subgroups to this file"});
-    options.add({"--dry-run", &dry_run_, "Show how the input is read, and each bad row; rate nothing"});
+    options.add(
+        {"--dry-run", &dry_run_, "Show how the input is read, and each bad row; rate nothing"});
   }
 
   Status prepare() override {
@@ -111,7 +113,8 @@ class RateCommand final : public Command {
     pool_ = std::make_unique<Pool>(std::move(*created));
     std::vector<PlayerNumber> players;
     players.reserve(initial_.size());
-    for (const GivenRating& given : initial_) players.push_back(pool_->roster()->enroll(given.player));
+    for (const GivenRating& given : initial_)
+      players.push_back(pool_->roster()->enroll(given.player));
     pool_->ladders().front().edit_players(
         players, [&](std::size_t position, PlayerState& row) { initial_[position].apply(row); });
     return pool_.get();
@@ -121,7 +124,8 @@ class RateCommand final : public Command {
     const auto model = make_model(pool_config_.models.front());
     PipelineEnds ends;
     if (rated_file_) {
-      if (!rated_file_->can_restart() && history_config_.time_order) TEAMSKILL_TRY(history.survey());
+      if (!rated_file_->can_restart() && history_config_.time_order)
+        TEAMSKILL_TRY(history.survey());
       write_rated_records(**model, *rated_file_, ends);
     }
     TEAMSKILL_TRY(history.rate([this] { return start_pool(); }, ends));
@@ -137,12 +141,14 @@ class RateCommand final : public Command {
     if (format_ == "table") {
       write_player_table(pool, top_, *out);
     } else {
-      write_players(pool, format_ == "csv" ? RecordFormat::csv : RecordFormat::jsonl, workers, *out);
+      write_players(pool, format_ == "csv" ? RecordFormat::csv : RecordFormat::jsonl, workers,
+                    *out);
     }
     TEAMSKILL_TRY(out->finish());
     fmt::print(stderr, "Rated {} matches and {} players with {}.", pool.totals.rated,
                pool.ladder().totals().players, pool.ladder().model().traits().name);
-    if (pool.totals.duplicates > 0) fmt::print(stderr, " Duplicates dropped: {}.", pool.totals.duplicates);
+    if (pool.totals.duplicates > 0)
+      fmt::print(stderr, " Duplicates dropped: {}.", pool.totals.duplicates);
     fmt::print(stderr, "\n");
     return {};
   }

@@ -17,8 +17,9 @@ using Members = std::vector<PlayerNumber>;
 
 constexpr const char* subgroup_model = "trueskill:allk-ev";
 
-Ladder rated_ladder(const std::string& model, const MatchList& list, const SubgroupBudget& budget = {},
-                    std::size_t batch = 1024, std::size_t workers = 1) {
+Ladder rated_ladder(const std::string& model, const MatchList& list,
+                    const SubgroupBudget& budget = {}, std::size_t batch = 1024,
+                    std::size_t workers = 1) {
   Ladder ladder(model_named(model), budget);
   feed(ladder, list, 0, list.matches.size(), batch, *make_workers(workers));
   return ladder;
@@ -37,15 +38,16 @@ TEST_P(EveryKindOfModel, EqualsASerialLoopAtAnyWorkerCountAndBatchSize) {
                                            .oddities = true});
     const Standings wanted = rate_serially(GetParam(), list);
     for (const auto& [batch, workers] : {std::pair{1, 1}, {7, 2}, {600, 8}}) {
-      expect_same(standings_of(*rated_ladder(GetParam(), list, {}, batch, workers).snapshot()), wanted);
+      expect_same(standings_of(*rated_ladder(GetParam(), list, {}, batch, workers).snapshot()),
+                  wanted);
     }
   }
 }
 
 TEST_P(EveryKindOfModel, CarriesOnFromWhatItSavedWithTheSameBits) {
   const SubgroupBudget budget{300, 900};
-  const MatchList list =
-      random_matches({.matches = 500, .players = 90, .team_sizes = {2, 4, 7, 18}, .oddities = true});
+  const MatchList list = random_matches(
+      {.matches = 500, .players = 90, .team_sizes = {2, 4, 7, 18}, .oddities = true});
   const auto workers = make_workers(1);
   Ladder ladder(model_named(GetParam()), budget);
   feed(ladder, list, 0, 333, 50, *workers);
@@ -79,7 +81,8 @@ TEST_P(EveryKindOfModel, ASnapshotPredictsWhatTheNextMatchIsForecastToBe) {
   }
   for (std::size_t i = 0; i < list.matches.size(); ++i) {
     EXPECT_EQ(forecasts[i].first->predict(slice(list, i, 1)).teams[0].win_probability,
-              forecasts[i].second) << "match " << i;
+              forecasts[i].second)
+        << "match " << i;
   }
 }
 
@@ -192,7 +195,9 @@ TEST(Ladder, ASnapshotSeesNeitherLaterMatchesNorLaterEdits) {
 
 TEST(Ladder, RefusesAnotherModelsRatingsAndEveryTruncation) {
   StringSink saved;
-  rated_ladder(subgroup_model, random_matches({.matches = 4, .players = 9})).snapshot()->save(saved);
+  rated_ladder(subgroup_model, random_matches({.matches = 4, .players = 9}))
+      .snapshot()
+      ->save(saved);
   StringSource whole(saved.bytes);
   const auto other = Ladder::load(whole, model_named("elo"));
   ASSERT_FALSE(other);

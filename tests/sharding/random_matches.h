@@ -11,8 +11,8 @@
 namespace teamskill {
 
 // A match as a test spells it: the teams, best first, each sorted as the canonical order has it.
-inline void add_match(MatchList& list, const std::vector<std::vector<PlayerNumber>>& teams,
-                      Seq seq, std::uint16_t party = 0) {
+inline void add_match(MatchList& list, const std::vector<std::vector<PlayerNumber>>& teams, Seq seq,
+                      std::uint16_t party = 0) {
   Match match{seq, static_cast<TimeMs>(seq) * 3'600'000,
               static_cast<std::uint32_t>(list.teams.size()),
               static_cast<std::uint32_t>(list.seats.size())};
@@ -21,7 +21,8 @@ inline void add_match(MatchList& list, const std::vector<std::vector<PlayerNumbe
                           .size = static_cast<std::uint16_t>(players.size()),
                           .listed = match.team_count,
                           .rank = 1.0 + match.team_count});
-    for (const PlayerNumber player : players) list.seats.push_back({.player = player, .party = party});
+    for (const PlayerNumber player : players)
+      list.seats.push_back({.player = player, .party = party});
     ++match.team_count;
     match.seat_count += players.size();
   }

@@ -50,8 +50,14 @@ class SerialLadder {
     std::vector<std::byte> lesson(model_->traits().lesson_bytes);
     const std::uint32_t first = 0;
     const bool plain = model_->traits().subgroups.kind == SubgroupRule::Kind::none;
-    model_->rate({&one, {&first, 1}, players.data(), plain ? nullptr : subgroups.data(),
-                  labels.data(), nullptr, nullptr, lesson.data()});
+    model_->rate({&one,
+                  {&first, 1},
+                  players.data(),
+                  plain ? nullptr : subgroups.data(),
+                  labels.data(),
+                  nullptr,
+                  nullptr,
+                  lesson.data()});
     model_->learn(lesson);
 
     for (PlayerState* player : players) {
@@ -65,7 +71,8 @@ class SerialLadder {
 
   Standings standings() const {
     Standings standings;
-    for (const auto& [player, row] : players_) standings.players[player] = rating_of(row[0], row[0].seq);
+    for (const auto& [player, row] : players_)
+      standings.players[player] = rating_of(row[0], row[0].seq);
     for (const auto& [key, held] : subgroups_) {
       if (held.established) standings.established[key] = rating_of(held.state, held.seq);
     }
@@ -87,7 +94,8 @@ class SerialLadder {
     }
     return chosen;
   }
-  static std::vector<PlayerNumber> members(const MatchList& list, const Team& team, MemberMask mask) {
+  static std::vector<PlayerNumber> members(const MatchList& list, const Team& team,
+                                           MemberMask mask) {
     std::vector<PlayerNumber> key;
     for (const Seat& seat : seats(list, team, mask)) key.push_back(seat.player);
     return key;
@@ -100,7 +108,8 @@ class SerialLadder {
       const auto key = members(one, team, subgroups.masks[i]);
       if (key.back() == anonymous_player) continue;
       const auto chosen = seats(one, team, subgroups.masks[i]);
-      const bool party = std::ranges::all_of(chosen, [](const Seat& seat) { return seat.party == 1; });
+      const bool party =
+          std::ranges::all_of(chosen, [](const Seat& seat) { return seat.party == 1; });
       Held held{subgroups.states[i], one.matches[0].seq, epoch_, party || subgroups_.contains(key)};
       held.state.last_played = one.matches[0].time;
       ++held.state.matches;
@@ -111,8 +120,8 @@ class SerialLadder {
   }
 
   // Drops the oldest epochs until at most `keep` is left. Returns the first epoch that survives.
-  static std::uint64_t drop_oldest(std::map<std::uint64_t, std::uint64_t>& room, std::uint64_t budget,
-                                   std::uint64_t keep) {
+  static std::uint64_t drop_oldest(std::map<std::uint64_t, std::uint64_t>& room,
+                                   std::uint64_t budget, std::uint64_t keep) {
     std::uint64_t total = 0;
     for (const auto& epoch : room) total += epoch.second;
     std::uint64_t floor = 0;
@@ -157,7 +166,8 @@ std::unique_ptr<Model> model_named(const std::string& name) {
   return std::move(*make_model({name, {}, {}}));
 }
 
-Standings rate_serially(const std::string& model, const MatchList& list, const SubgroupBudget& budget) {
+Standings rate_serially(const std::string& model, const MatchList& list,
+                        const SubgroupBudget& budget) {
   SerialLadder ladder(model, budget);
   for (std::size_t i = 0; i < list.matches.size(); ++i) ladder.rate(slice(list, i, 1));
   return ladder.standings();

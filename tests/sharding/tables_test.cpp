@@ -14,7 +14,8 @@
 namespace teamskill {
 namespace {
 
-RC_GTEST_PROP(TagIndex, KeepsKeysApartWhateverTheirHashes, (const std::vector<std::uint8_t>& keys)) {
+RC_GTEST_PROP(TagIndex, KeepsKeysApartWhateverTheirHashes,
+              (const std::vector<std::uint8_t>& keys)) {
   // Three hashes for all keys, at the end of the table so that runs wrap around.
   const auto hash = [](std::uint32_t key) { return 0xFFFF'FFFF - key % 3 * 0x0080'0000; };
   TagIndex index;
@@ -89,8 +90,11 @@ TEST(Waves, HoldEachPlayerOnceAndInOrder) {
   Waves waves;
   // Enough rounds of one long chain for the wave numbers to wrap around.
   for (std::uint64_t seed = 0; seed < 150; ++seed) {
-    const MatchList list = random_matches(
-        {.seed = seed, .matches = 900, .players = 300, .team_sizes = {1}, .one_busy_player = seed % 2 == 0});
+    const MatchList list = random_matches({.seed = seed,
+                                           .matches = 900,
+                                           .players = 300,
+                                           .team_sizes = {1},
+                                           .one_busy_player = seed % 2 == 0});
     waves.schedule(list, 0, list.matches.size());
     std::map<PlayerNumber, std::pair<std::size_t, std::uint32_t>> last;
     std::size_t scheduled = 0;

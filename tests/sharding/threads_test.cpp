@@ -34,8 +34,8 @@ class PlainThreads final : public Workers {
 TEST(Threads, WideWavesEqualOneWorkerWhileAReaderSeesOnlyWholeBatches) {
   // Epochs must have grown before a wave is wide enough to share.
   constexpr std::size_t total = 9000;
-  const MatchList list =
-      random_matches({.matches = total, .players = 40'000, .team_sizes = {3, 4, 8}, .oddities = true});
+  const MatchList list = random_matches(
+      {.matches = total, .players = 40'000, .team_sizes = {3, 4, 8}, .oddities = true});
   const SubgroupBudget budget{5000, 100'000};
   Ladder ladder(model_named("chemistry"), budget);
   Ladder alone(model_named("chemistry"), budget);

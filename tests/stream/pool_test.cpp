@@ -49,15 +49,18 @@ Outcome run(Pool& pool, const std::vector<Event>& events, std::size_t batch_size
   std::size_t next = 0;
   ends.read = [&](Batch& batch) {
     for (; next < events.size() && batch.events.size() < batch_size; ++next) {
-      batch.events.push_back({texts[next], {0, static_cast<std::int64_t>(next)}, events[next].arrival});
+      batch.events.push_back(
+          {texts[next], {0, static_cast<std::int64_t>(next)}, events[next].arrival});
     }
     return !batch.events.empty();
   };
   ends.decode = [decoder = EventDecoder()](Batch& batch) { decoder.decode(batch); };
   ends.commit = [&](const std::shared_ptr<Batch>& batch) {
     for (const Match& match : batch->list.matches) outcome.times.push_back(match.time);
-    for (const Duplicate& duplicate : batch->duplicates) outcome.duplicates.push_back(duplicate.seq);
-    for (const Rejection& rejection : batch->rejections) outcome.rejections.emplace_back(rejection.reason);
+    for (const Duplicate& duplicate : batch->duplicates)
+      outcome.duplicates.push_back(duplicate.seq);
+    for (const Rejection& rejection : batch->rejections)
+      outcome.rejections.emplace_back(rejection.reason);
     outcome.snapshots.push_back(batch->after);
     return true;
   };
@@ -89,7 +92,8 @@ TEST(Pool, CatchesARepeatExactlyAsFarBackAsItsWindow) {
   for (const std::size_t batch_size : {7, 1000}) {
     auto pool = Pool::create(trueskill(5000));
     run(*pool, numbered(1, 6000), batch_size);
-    EXPECT_THAT(run(*pool, {{"1001"}, {"6000"}, {"1000"}, {"1001"}}).duplicates, ElementsAre(1001, 6000));
+    EXPECT_THAT(run(*pool, {{"1001"}, {"6000"}, {"1000"}, {"1001"}}).duplicates,
+                ElementsAre(1001, 6000));
     EXPECT_EQ(pool->snapshot()->duplicate_reach(), 5000U);
   }
 }
@@ -109,8 +113,9 @@ TEST(Pool, InAFileItGivesWayToThePreviousMatchThoughLongGapsStand) {
   auto pool = Pool::create(trueskill());
   const auto at = [](TimeMs time) { return Event{"", "ana", "bo", time}; };
   const TimeMs past = today - 400 * ms_per_day;
-  EXPECT_THAT(run(*pool, {at(no_time), at(past), at(today + 2 * ms_per_day), at(no_time), at(today)}).times,
-              ElementsAre(no_time, past, past, past, today));
+  EXPECT_THAT(
+      run(*pool, {at(no_time), at(past), at(today + 2 * ms_per_day), at(no_time), at(today)}).times,
+      ElementsAre(no_time, past, past, past, today));
 }
 
 TEST(Pool, ALoadedPoolKnowsItsRepeatsAndVoidIdsAndASnapshotNoLaterOnes) {
