@@ -43,7 +43,5 @@ target_link_libraries(teamskill_app PUBLIC
                       teamskill_stream CLI11::CLI11 httplib::httplib PkgConfig::nlopt
                       tomlplusplus::tomlplusplus)
 
-if(EXISTS "${PROJECT_SOURCE_DIR}/app/main.cpp")
-  add_executable(teamskill app/main.cpp)
-  target_link_libraries(teamskill PRIVATE teamskill_app)
-endif()
+add_executable(teamskill app/main.cpp)
+target_link_libraries(teamskill PRIVATE teamskill_app)

@@ -13,9 +13,6 @@ target_compile_definitions(teamskill_test_data INTERFACE
 add_custom_target(unit_tests)
 foreach(library ratings sharding metrics stream app)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/${library}/*.cpp")
-  if(NOT sources)
-    continue()
-  endif()
   add_executable(${library}_tests ${sources})
   target_link_libraries(${library}_tests PRIVATE
                         teamskill_${library} teamskill_test_data GTest::gmock GTest::gtest_main
@@ -26,15 +23,15 @@ foreach(library ratings sharding metrics stream app)
   add_dependencies(unit_tests ${library}_tests)
   add_test(NAME ${library} COMMAND ${library}_tests --gtest_brief=1
            WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  # Run a binary by hand for a fresh seed; it prints the one it drew.
+  set_tests_properties(${library} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/bench/*_bench.cpp")
-if(sources)
-  add_executable(teamskill_bench EXCLUDE_FROM_ALL ${sources})
-  target_link_libraries(teamskill_bench PRIVATE
-                        teamskill_stream teamskill_test_data benchmark::benchmark_main)
-  teamskill_set_arithmetic(teamskill_bench)
-endif()
+add_executable(teamskill_bench EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(teamskill_bench PRIVATE
+                      teamskill_stream teamskill_test_data benchmark::benchmark_main)
+teamskill_set_arithmetic(teamskill_bench)
 
 # Apart from the others, as it takes minutes and gigabytes.
 add_executable(teamskill_api_bench EXCLUDE_FROM_ALL
