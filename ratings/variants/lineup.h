@@ -32,6 +32,14 @@ inline constexpr auto binomials = [] {
   return table;
 }();
 
+// A quitter's weight stands only on a winning side, so it would tell a forecast the result. A
+// forecast therefore counts every quitter in full.
+enum class Purpose : std::uint8_t { update, forecast };
+
+inline double weight_of(const Seat& seat, Purpose purpose) {
+  return purpose == Purpose::forecast && seat.quit ? 1 : seat.weight;
+}
+
 template <typename Learner>
 Member read_player(const Learner& learner, const PlayerState& player, TimeMs at) {
   Member member{.belief = player.belief};
@@ -61,11 +69,12 @@ void write_subgroup(const Member& member, SubgroupState& subgroup) {
 }
 
 template <typename Learner>
-TeamSum sum_players(const Learner& learner, const Block& block, const Team& team, TimeMs at) {
+TeamSum sum_players(const Learner& learner, const Block& block, const Team& team, TimeMs at,
+                    Purpose purpose = Purpose::update) {
   TeamSum sum{.heads = static_cast<double>(team.size)};
   PlayerState* const* player = block.players + team.first_seat;
   for (const Seat& seat : block.list->seats_of(team)) {
-    sum.add(read_player(learner, **player++, at), seat.weight);
+    sum.add(read_player(learner, **player++, at), weight_of(seat, purpose));
   }
   return sum;
 }
@@ -73,15 +82,18 @@ TeamSum sum_players(const Learner& learner, const Block& block, const Team& team
 // A team with its subgroups. It views the block, and lives no longer.
 class Lineup {
  public:
-  Lineup(const Block& block, const Match& match, std::size_t team_index)
+  Lineup(const Block& block, const Match& match, std::size_t team_index,
+         Purpose purpose = Purpose::update)
       : seats_(block.list->seats_of(block.list->teams[team_index])),
         players_(block.players + block.list->teams[team_index].first_seat),
         subgroups_(block.subgroups[team_index]),
-        time_(match.time) {
-    for (const Seat& seat : seats_) full_play_ &= seat.weight == 1;
+        time_(match.time),
+        purpose_(purpose) {
+    for (const Seat& seat : seats_) full_play_ &= weight_of(seat, purpose) == 1;
   }
 
   std::span<const Seat> seats() const { return seats_; }
+  double seat_weight(std::size_t seat) const { return weight_of(seats_[seat], purpose_); }
   const PlayerState& player(std::size_t seat) const { return *players_[seat]; }
   std::span<const MemberMask> masks() const { return subgroups_.masks; }
   SubgroupState& state(std::size_t index) const { return subgroups_.states[index]; }
@@ -117,7 +129,7 @@ class Lineup {
     }
     for (std::size_t index = level.begin; index < level.end; ++index) {
       double total = 0;
-      for_each_seat(index, [&](std::size_t seat) { total += seats_[seat].weight; });
+      for_each_seat(index, [&](std::size_t seat) { total += seat_weight(seat); });
       visit(index, share * (total / level.heads()));
     }
   }
@@ -137,6 +149,7 @@ class Lineup {
   PlayerState* const* players_;
   TeamSubgroups subgroups_;
   TimeMs time_;
+  Purpose purpose_;
   bool full_play_ = true;
 };
 

@@ -13,8 +13,9 @@ namespace teamskill {
 template <typename Learner>
 class MatchScale {
  public:
-  MatchScale(const Learner& learner, const MatchList& list, const Match& match)
-      : learner_(learner), list_(list) {
+  MatchScale(const Learner& learner, const MatchList& list, const Match& match,
+             Purpose purpose = Purpose::update)
+      : learner_(learner), list_(list), purpose_(purpose) {
     if constexpr (Learner::fills_teams) {
       for (const Team& team : list.teams_of(match)) largest_ = std::max(largest_, presence(team));
     }
@@ -46,12 +47,13 @@ class MatchScale {
  private:
   double presence(const Team& team) const {
     double total = 0;
-    for (const Seat& seat : list_.seats_of(team)) total += seat.weight;
+    for (const Seat& seat : list_.seats_of(team)) total += weight_of(seat, purpose_);
     return std::max(1e-280, total);  // Any less, and the ratio of two could overflow.
   }
 
   const Learner& learner_;
   const MatchList& list_;
+  Purpose purpose_;
   double largest_ = 0;
 };
 

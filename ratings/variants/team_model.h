@@ -74,14 +74,14 @@ class TeamModel final : public Model {
  private:
   [[gnu::flatten]] void gather_expectations(const Block& block, const Match& match,
                                             Workspace& space) const {
-    const MatchScale scale(learner_, *block.list, match);
+    const MatchScale scale(learner_, *block.list, match, Purpose::forecast);
     math::Performance* performance = space.add_contest(match.team_count);
     std::size_t index = match.first_team;
     for (const Team& team : block.list->teams_of(match)) {
-      TeamSum sum = sum_players(learner_, block, team, match.time);
+      TeamSum sum = sum_players(learner_, block, team, match.time, Purpose::forecast);
       const double players_mean = sum.mean;
       if (block.subgroups != nullptr) {
-        const Lineup lineup(block, match, index);
+        const Lineup lineup(block, match, index, Purpose::forecast);
         const Belief skill = TeamSkill(learner_, variant_, lineup, sum).belief();
         sum.mean = skill.mean;
         sum.variance = skill.variance;

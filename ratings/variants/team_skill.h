@@ -101,7 +101,7 @@ class TeamSkill {
     for (std::size_t seat = 0; seat < lineup_.seats().size(); ++seat) {
       if ((partnered >> seat & 1U) != 0) continue;
       sum.add(read_player(learner_, lineup_.player(seat), lineup_.time()),
-              lineup_.seats()[seat].weight);
+              lineup_.seat_weight(seat));
     }
     return sum;
   }

@@ -67,6 +67,8 @@ Result<KafkaClient> KafkaClient::create(const KafkaSettings& settings, const Cli
                      {"reconnect.backoff.max.ms", "1000"},
                      {"socket.keepalive.enable", "true"},
                      {"socket.nagle.disable", "true"}});
+  // The folder of authorities that the packaged OpenSSL was built with is not on users' machines.
+  if (!properties.contains("ssl.ca.pem")) properties.emplace("ssl.ca.location", "probe");
 
   auto state = std::make_unique<State>();
   state->settings = settings;

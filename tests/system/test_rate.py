@@ -39,6 +39,18 @@ def test_a_first_win_gives_the_published_trueskill_figures():
     assert ana["matches"] == 1
 
 
+@pytest.mark.parametrize("model", ["chemistry", "trueskill", "elo:allk-ls", "glicko:k2"])
+def test_a_quitters_weight_does_not_tell_the_prediction_who_won(model):
+    quitters = ["ana", "bo", {"id": "cy", "weight": 0.2, "quit": True}]
+    others = ["di", "ed", "flo"]
+    earlier = [duel(["ana", "bo"], ["di", "ed"])]
+    chances = []
+    for last, side in ((duel(quitters, others), 0), (duel(others, quitters), 1)):
+        printed = rate("-m", model, "--rated", "-", "--format", "jsonl", events=[*earlier, last])
+        chances.append(json_lines(printed.stdout)[1]["teams"][side]["win_probability"])
+    assert chances[0] == chances[1]
+
+
 def test_initial_ratings_carry_a_history_on(tmp_path):
     events = [duel(["ana"], ["bo"]), duel(["cy"], ["ana"]), duel(["bo"], ["di"])]
     initial = tmp_path / "initial.jsonl"
