@@ -10,9 +10,12 @@
 
 namespace teamskill {
 
-// An endless array of zeroed items, of which only a moving stretch is in memory. A copy is cheap
+// Reusing a chunk saves the kernel from clearing another, but such a log must not be copied.
+enum class NewItems : std::uint8_t { zeroed, stale };
+
+// An endless array of items, of which only a moving stretch is in memory. A copy is cheap
 // and keeps its stretch alive, so another thread can read items that the original has let go.
-template <typename Item>
+template <typename Item, NewItems Fresh = NewItems::zeroed>
 class ChunkLog {
  public:
   static constexpr std::uint64_t chunk_items = huge_page_bytes / sizeof(Item);
@@ -27,10 +30,10 @@ class ChunkLog {
     const std::uint64_t last = (end + chunk_items - 1) / chunk_items;
     const std::uint64_t old_last = first_ + chunks_->size();
     if (first == first_ && last <= old_last) return;
+    if (Fresh == NewItems::stale && first > first_ && !chunks_->empty()) spare_ = chunks_->front();
     auto chunks = std::make_shared<Chunks>();
     for (std::uint64_t chunk = first; chunk < std::max(last, old_last); ++chunk) {
-      chunks->push_back(chunk < old_last ? (*chunks_)[chunk - first_]
-                                         : std::make_shared<Pages>(huge_page_bytes));
+      chunks->push_back(chunk < old_last ? (*chunks_)[chunk - first_] : new_chunk());
     }
     chunks_ = std::move(chunks);
     first_ = first;
@@ -38,6 +41,12 @@ class ChunkLog {
 
  private:
   using Chunks = std::vector<std::shared_ptr<Pages>>;
+
+  std::shared_ptr<Pages> new_chunk() {
+    return spare_ ? std::exchange(spare_, nullptr) : std::make_shared<Pages>(huge_page_bytes);
+  }
+
+  std::shared_ptr<Pages> spare_;
   std::shared_ptr<const Chunks> chunks_ = std::make_shared<Chunks>();
   std::uint64_t first_ = 0;
 };

@@ -77,13 +77,15 @@ void OneOffLog::rebuild_index(std::uint64_t keys) {
   }
 }
 
-std::uint64_t OneOffLog::reserve(const OneOffRecord& header, std::size_t subgroups,
-                                 std::size_t keys) {
-  const std::uint64_t boundary = next_chunk(head());
-  const std::uint64_t position = head() + header.words <= boundary ? head() : boundary;
-  record(position) = header;
-  head_.position = position + header.words;
-  head_.room += subgroups - 1 + subgroup_room(header.team_size);
+std::uint64_t OneOffLog::reserve(std::size_t team_size, std::size_t subgroups, std::size_t keys) {
+  const std::uint32_t words = OneOffRecord::words_for(team_size, subgroups);
+  std::uint64_t position = head();
+  if (position + words > next_chunk(position)) {
+    log_[position] = 0;
+    position = next_chunk(position);
+  }
+  head_.position = position + words;
+  head_.room += subgroups - 1 + subgroup_room(team_size);
   head_.keys += keys;
   return position;
 }
@@ -103,7 +105,7 @@ bool OneOffLog::restore(std::span<std::uint64_t> words, Stamp now) {
     ++keys;
   });
   prepare(stored.stamp, stored.words, keys);
-  const std::uint64_t position = reserve(stored, subgroups, keys);
+  const std::uint64_t position = reserve(stored.team_size, subgroups, keys);
   std::memcpy(&log_[position], words.data(), words.size_bytes());
   for_each_key(stored, [&](std::uint64_t hash) { index_.insert(hash, position); });
   return true;

@@ -65,8 +65,8 @@ class OneOffLog {
 
   // Makes room for `words` more of records, with `keys` more to index.
   void prepare(Stamp stamp, std::uint64_t words, std::uint64_t keys);
-  // Appends a record with this header, of `subgroups` states, for the caller to fill and `index`.
-  std::uint64_t reserve(const OneOffRecord& header, std::size_t subgroups, std::size_t keys);
+  // Appends a record, for the caller to write and `index`.
+  std::uint64_t reserve(std::size_t team_size, std::size_t subgroups, std::size_t keys);
   OneOffRecord& record(std::uint64_t position) const {
     return *reinterpret_cast<OneOffRecord*>(&log_[position]);
   }
@@ -100,7 +100,7 @@ class OneOffLog {
   static std::optional<SubgroupState> read(OneOffRecord& record, const SubgroupKey& key);
   void rebuild_index(std::uint64_t keys);
 
-  ChunkLog<std::uint64_t> log_;
+  ChunkLog<std::uint64_t, NewItems::stale> log_;
   RecentIndex index_;
   std::deque<Mark> epochs_;    // Where each epoch after the tail begins.
   std::deque<Mark> retained_;  // Likewise for those evicted, which a reader may still see.

@@ -145,8 +145,7 @@ void SubgroupTable::find(const MatchList& list, std::span<const std::uint32_t> m
   }
 }
 
-void SubgroupTable::reserve(const MatchList& list, std::span<SubgroupWork* const> blocks,
-                            const StoreOptions& options) {
+void SubgroupTable::reserve(std::span<SubgroupWork* const> blocks, const StoreOptions& options) {
   std::uint64_t words = 0;
   std::uint64_t keys = 0;
   for (const SubgroupWork* work : blocks) {
@@ -162,13 +161,7 @@ void SubgroupTable::reserve(const MatchList& list, std::span<SubgroupWork* const
     std::size_t writes = 0;
     for (TeamWork& team : work->teams) {
       if (team.one_offs > 0) {
-        const OneOffRecord header{OneOffRecord::words_for(team.size, team.masks.size()),
-                                  team.size,
-                                  team.levels,
-                                  static_cast<std::uint8_t>(team.strangers),
-                                  options.stamp,
-                                  list.matches[team.match].time};
-        team.record = one_offs.reserve(header, team.masks.size(), team.index_keys());
+        team.record = one_offs.reserve(team.size, team.masks.size(), team.index_keys());
       }
       if (team.one_offs == team.masks.size()) continue;
       for (std::size_t i = 0; i < team.masks.size(); ++i) {
@@ -183,18 +176,10 @@ void SubgroupTable::reserve(const MatchList& list, std::span<SubgroupWork* const
   }
 }
 
-void SubgroupTable::store_one_offs(SubgroupWork& work, const TeamWork& team, bool beside_others) {
-  OneOffRecord& record = one_offs.record(team.record);
-  std::copy_n(&work.members[team.first_member], team.size, record.members().begin());
-  const SubgroupState* states = &work.states[team.first_subgroup];
+void SubgroupTable::index_one_offs(const SubgroupWork& work, const TeamWork& team,
+                                   bool beside_others) {
   const Fate* fates = &work.fates[team.first_subgroup];
   const std::uint64_t* hashes = &work.hashes[team.first_subgroup];
-  OneOffState* stored = record.states();
-  for (std::size_t i = 0; i < team.masks.size(); ++i) {
-    stored[i] = fates[i] == Fate::one_off
-                    ? OneOffState{states[i].belief.mean, states[i].belief.variance, states[i].extra}
-                    : OneOffState{};
-  }
   const std::size_t indexed = team.strangers ? leading_subgroups(team.size) : team.masks.size();
   for (std::size_t i = 0; i < indexed; ++i) {
     // A pair with an anonymous member recurs without end, and would swamp its bucket.
@@ -204,12 +189,42 @@ void SubgroupTable::store_one_offs(SubgroupWork& work, const TeamWork& team, boo
   }
 }
 
+void SubgroupTable::write_one_offs(const SubgroupWork& work, const TeamWork& team, Stamp stamp,
+                                   TimeMs played) {
+  OneOffRecord& record = one_offs.record(team.record);
+  record = {OneOffRecord::words_for(team.size, team.masks.size()),
+            team.size,
+            team.levels,
+            static_cast<std::uint8_t>(team.strangers),
+            stamp,
+            played};
+  std::copy_n(&work.members[team.first_member], team.size, record.members().begin());
+  const SubgroupState* states = &work.states[team.first_subgroup];
+  const Fate* fates = &work.fates[team.first_subgroup];
+  OneOffState* stored = record.states();
+  const std::size_t count = team.masks.size();
+  for (std::size_t i = 0; i < count; ++i) {
+    stored[i].mean = states[i].belief.mean;
+    stored[i].variance =
+        fates[i] == Fate::one_off ? states[i].belief.variance : OneOffState().variance;
+    stored[i].extra = states[i].extra;
+  }
+}
+
 void SubgroupTable::store(const MatchList& list, SubgroupWork& work, const StoreOptions& options) {
+  // The index goes first: taking a lock waits for every earlier write, and the log's miss the
+  // cache.
+  for (const TeamWork& team : work.teams) {
+    if (team.one_offs == 0) continue;
+    prefetch(&one_offs.record(team.record),
+             OneOffRecord::words_for(team.size, team.masks.size()) * sizeof(std::uint64_t));
+    index_one_offs(work, team, options.beside_others);
+  }
   EstablishedTable::UndoNumber undo = work.first_undo;
   for (const TeamWork& team : work.teams) {
-    if (team.one_offs > 0) store_one_offs(work, team, options.beside_others);
-    if (team.one_offs == team.masks.size()) continue;
     const Match& match = list.matches[team.match];
+    if (team.one_offs > 0) write_one_offs(work, team, options.stamp, match.time);
+    if (team.one_offs == team.masks.size()) continue;
     for (std::size_t i = 0; i < team.masks.size(); ++i) {
       const std::size_t at = team.first_subgroup + i;
       if (work.fates[at] == Fate::promoted) {

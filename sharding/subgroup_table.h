@@ -63,8 +63,7 @@ class SubgroupTable {
   // Copies the states of the matches' subgroups into `work`, and points `by_team` at them.
   void find(const MatchList& list, std::span<const std::uint32_t> matches, const SubgroupRule& rule,
             const SubgroupHorizon& horizon, SubgroupWork& work, TeamSubgroups* by_team) const;
-  void reserve(const MatchList& list, std::span<SubgroupWork* const> blocks,
-               const StoreOptions& options);
+  void reserve(std::span<SubgroupWork* const> blocks, const StoreOptions& options);
   void store(const MatchList& list, SubgroupWork& work, const StoreOptions& options);
 
   // All that the tables hold now.
@@ -87,7 +86,8 @@ class SubgroupTable {
   void search(SubgroupWork& work, const SubgroupHorizon& horizon, const RunOf& run_of) const;
   bool find_subgroup(SubgroupWork& work, const TeamWork& team, std::size_t subgroup,
                      const SubgroupHorizon& horizon) const;
-  void store_one_offs(SubgroupWork& work, const TeamWork& team, bool beside_others);
+  void index_one_offs(const SubgroupWork& work, const TeamWork& team, bool beside_others);
+  void write_one_offs(const SubgroupWork& work, const TeamWork& team, Stamp stamp, TimeMs played);
 };
 
 }  // namespace teamskill

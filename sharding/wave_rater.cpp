@@ -9,6 +9,7 @@ namespace {
 
 // Enough to fill the vector lanes and overlap the cache misses, and few enough to stay in cache.
 constexpr std::size_t block_matches = 32;
+constexpr std::size_t round_blocks = 4;  // For each worker.
 // A narrower wave is done sooner than other workers could be called in.
 constexpr std::size_t shared_wave_seats_min = 1024;
 
@@ -144,6 +145,16 @@ void WaveRater::collect(BlockWork& work, LadderTotals& totals) const {
 
 void WaveRater::rate(std::span<const std::uint32_t> wave, Stamp epoch, Workers& workers,
                      LadderTotals& totals) {
+  // What a worker finds must still be in its cache when it comes to store.
+  const std::size_t most =
+      has_subgroups_ ? workers.count() * round_blocks * block_matches : wave.size();
+  for (std::size_t first = 0; first < wave.size(); first += most) {
+    rate_round(wave.subspan(first, std::min(most, wave.size() - first)), epoch, workers, totals);
+  }
+}
+
+void WaveRater::rate_round(std::span<const std::uint32_t> wave, Stamp epoch, Workers& workers,
+                           LadderTotals& totals) {
   const MatchList& list = *job_.list;
   const std::size_t blocks = (wave.size() + block_matches - 1) / block_matches;
   const auto block = [&](std::size_t i) {
@@ -160,7 +171,7 @@ void WaveRater::rate(std::span<const std::uint32_t> wave, Stamp epoch, Workers& 
     for (std::size_t i = 0; i < blocks; ++i) {
       rate_block(block(i), work);
       if (subgroups->teams.empty()) continue;
-      tables_.subgroups.reserve(list, {&subgroups, 1}, options);
+      tables_.subgroups.reserve({&subgroups, 1}, options);
       tables_.subgroups.store(list, *subgroups, options);
     }
     collect(work, totals);
@@ -172,7 +183,7 @@ void WaveRater::rate(std::span<const std::uint32_t> wave, Stamp epoch, Workers& 
   if (has_subgroups_) {
     subgroup_works_.clear();
     for (std::size_t i = 0; i < blocks; ++i) subgroup_works_.push_back(&works_[i].subgroups);
-    tables_.subgroups.reserve(list, subgroup_works_, options);
+    tables_.subgroups.reserve(subgroup_works_, options);
     workers.for_each(blocks, [&](std::size_t i) {
       tables_.subgroups.store(list, *subgroup_works_[i], options);
     });

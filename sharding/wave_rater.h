@@ -40,6 +40,8 @@ class WaveRater {
     std::uint64_t checksum = 0;
   };
 
+  void rate_round(std::span<const std::uint32_t> wave, Stamp epoch, Workers& workers,
+                  LadderTotals& totals);
   void rate_block(std::span<const std::uint32_t> matches, BlockWork& work);
   void fetch_players(const Match& match);
   void prepare_players(const Match& match, BlockWork& work);
