@@ -62,7 +62,8 @@ struct SubgroupKey {
     std::size_t next = 0;
     bool same = true;
     for_each_place([&](std::size_t place) {
-      same = same && next < members.size() && members[next++] == team[place];
+      same = same && next < members.size() && members[next] == team[place];
+      ++next;
     });
     return same && next == members.size();
   }

@@ -42,7 +42,7 @@ class CsvFormat final : public FileFormat {
         // An id left blank below its first row, as merged cells are saved, is still that id.
         const std::string_view match = decoder_.match_of(row, memory);
         if (!events.empty() && (match.empty() || match == previous_match)) {
-          events.back().bytes = {events.back().bytes.data(), row.data() + row.size()};
+          events.back().bytes = {events.back().bytes.begin(), row.end()};
           continue;
         }
         previous_match = match;

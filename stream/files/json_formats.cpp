@@ -113,9 +113,9 @@ class JsonDocument final : public JsonFormat {
 
   std::int64_t split(std::string_view text, std::vector<RawEvent>& events) const override {
     std::int64_t line = 0;
-    const char* counted = text.data();
+    const auto* counted = std::string_view(text).begin();
     for (RawEvent& event : events) {
-      line += std::count(std::exchange(counted, event.bytes.data()), event.bytes.data(), '\n');
+      line += std::count(std::exchange(counted, event.bytes.begin()), event.bytes.begin(), '\n');
       event.place.offset = line;
     }
     return line + std::count(counted, text.data() + text.size(), '\n');

@@ -17,18 +17,17 @@ constexpr std::size_t pointer_steps_max = 16;
 Result<std::vector<std::string>> split_pointer(std::string_view pointer) {
   const Error not_a_pointer{
       fmt::format("{} is not a JSON pointer, such as \"/match/id\"", in_quotes(pointer))};
+  if (!pointer.empty() && pointer.front() != '/') return not_a_pointer;
   std::vector<std::string> steps;
   for (std::size_t i = 0; i < pointer.size(); ++i) {
     if (pointer[i] == '/') {
       steps.emplace_back();
-    } else if (steps.empty()) {
-      return not_a_pointer;
     } else if (pointer[i] != '~') {
       steps.back() += pointer[i];
-    } else if (++i < pointer.size() && (pointer[i] == '0' || pointer[i] == '1')) {
-      steps.back() += pointer[i] == '0' ? '~' : '/';
     } else {
-      return not_a_pointer;
+      const std::string_view escaped = std::string_view(pointer).substr(++i, 1);
+      if (escaped != "0" && escaped != "1") return not_a_pointer;
+      steps.back() += escaped == "0" ? '~' : '/';
     }
   }
   if (steps.size() > pointer_steps_max) return not_a_pointer;

@@ -52,8 +52,8 @@ class DigitWord {
 // Nearly every time is 2026-05-01 or 2026-05-01T12:00:00Z. `no_time` for any other.
 TimeMs parse_usual_time(std::string_view text) {
   if (text.size() != 10 && text.size() != 20) return no_time;
-  const DigitWord start(text.data(), "0000-00-");
-  const DigitWord date(text.data() + 2, "00-00-00");
+  const DigitWord start(&text[0], "0000-00-");
+  const DigitWord date(&text[2], "00-00-00");
   if (!start.fits() || !date.fits()) return no_time;
   const auto day = midnight(start.pair(0) * 100 + date.pair(0), date.pair(3), date.pair(6));
   if (!day || text.size() == 10) return day.value_or(no_time);

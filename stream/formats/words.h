@@ -59,9 +59,7 @@ struct NumberStyle {
     whole = whole * 10 + (text[digits++] - '0');
   }
   if (digits == text.size() && digits > 0) return static_cast<double>(whole);
-  const std::optional<double> number = parse_any_number(text, style);
-  if (!number) return std::nullopt;
-  return *number;
+  return parse_any_number(text, style);
 }
 
 [[nodiscard]] std::optional<bool> parse_flag(std::string_view text) noexcept;

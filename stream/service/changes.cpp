@@ -1,6 +1,8 @@
 #include "stream/service/changes.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstring>
 #include <numeric>
@@ -59,18 +61,19 @@ class Publication {
           });
     }
     MemberNames names;
-    now.ladder().for_each_established_subgroup(
-        [&](auto members, const SubgroupState& state, Seq seq) {
-          if (const auto found = old.find(members_key(members)); found != old.end()) {
-            const bool same = std::memcmp(&found->second.first, &state, sizeof state) == 0 &&
-                              found->second.second == seq;
-            old.erase(found);
-            if (same) return;
-          }
-          if (!outcome_ || !names.find(*now.roster, members)) return;
-          append_subgroup(add(Topic::subgroups, names.key()), names.sorted(), state, seq,
-                          now.totals.revision);
-        });
+    now.ladder().for_each_established_subgroup([&](auto members, const SubgroupState& state,
+                                                   Seq seq) {
+      if (const auto found = old.find(members_key(members)); found != old.end()) {
+        using Bits = std::array<std::byte, sizeof state>;
+        const bool same = std::bit_cast<Bits>(found->second.first) == std::bit_cast<Bits>(state) &&
+                          found->second.second == seq;
+        old.erase(found);
+        if (same) return;
+      }
+      if (!outcome_ || !names.find(*now.roster, members)) return;
+      append_subgroup(add(Topic::subgroups, names.key()), names.sorted(), state, seq,
+                      now.totals.revision);
+    });
 
     std::vector<PlayerNumber> members;
     for (const auto& [key, gone] : old) {

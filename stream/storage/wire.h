@@ -107,8 +107,7 @@ class WireReader {
     T value{};
     require(rest_.size() >= sizeof value);
     if (failed_) return value;
-    std::memcpy(&value, rest_.data(), sizeof value);
-    rest_.remove_prefix(sizeof value);
+    rest_.remove_prefix(rest_.copy(reinterpret_cast<char*>(&value), sizeof value));
     return value;
   }
   std::uint64_t number() {
