@@ -224,7 +224,7 @@ Result<std::vector<Fate>, Refusal> LivePool::submit(std::span<const std::string_
   }
 }
 
-Result<AdminAnswer, Refusal> LivePool::admin(AdminRequest request) {
+Result<AdminAnswer, Refusal> LivePool::admin(const AdminRequest& request) {
   return run_admin({parts_->context, parts_->runner, parts_->housekeeper}, request);
 }
 

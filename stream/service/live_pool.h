@@ -69,7 +69,7 @@ class LivePool {
   // be rated, so only those with ids are safe to send again.
   Result<std::vector<Fate>, Refusal> submit(std::span<const std::string_view> events);
   // Returns when the action has taken effect, which may be minutes.
-  Result<AdminAnswer, Refusal> admin(AdminRequest request);
+  Result<AdminAnswer, Refusal> admin(const AdminRequest& request);
 
  private:
   struct Parts;

@@ -71,6 +71,7 @@ class CheckpointFiles final : public CheckpointStore {
     std::vector<CheckpointId> ids;
     for (const std::string& name : *names) {
       CheckpointId id;
+      // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): printed back to check.
       const int found = std::sscanf(name.c_str(), "checkpoint-%" SCNu64 "-%" SCNu64 "-%" SCNu64,
                                     &id.entry, &id.seq, &id.revision);
       if (found == 3 && name == name_of(id)) ids.push_back(id);

@@ -30,8 +30,8 @@ class MemoryStream final : public ByteStream {
 std::vector<std::string> make_samples() {
   std::vector<std::string> samples{
       "winner,loser,draw\na|b,\"c, \"\"d\"\"\n\",no\n",
-      "Title\r\nDate;Time;Home team;Away team;Home score;Away "
-      "score;Neutral\r\n13/02/24;18:30;a;b;1,5;1 000;TRUE\r\n",
+      ("Title\r\nDate;Time;Home team;Away team;Home score;Away score;Neutral\r\n"
+       "13/02/24;18:30;a;b;1,5;1 000;TRUE\r\n"),
       "date\t1st\t2nd\t3rd\n1 May 2026\ta\tb\t\n",
       "player1,player2,result\na,b,3-1\nb,a,1/2-1/2\n",
       "match id,end time,mode,team,player,win?,score,kills,weight,quit,party\n"

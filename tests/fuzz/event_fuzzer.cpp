@@ -49,6 +49,7 @@ std::vector<EventDecoder> make_decoders() {
 
 // The second parser takes a byte-order mark, stops at a zero byte and refuses 1e999.
 struct Judge : nlohmann::detail::json_sax_acceptor<nlohmann::json> {
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the parser is a template.
   bool parse_error(std::size_t, const std::string&, const nlohmann::json::exception& error) {
     constexpr int number_overflow = 406;
     has_opinion = error.id != number_overflow;
@@ -72,8 +73,10 @@ void check_verdict(std::string_view event, const Batch& alone) {
 
 std::vector<std::string> make_samples() {
   std::vector<std::string> samples;
+  samples.reserve(std::size(feeds));
   for (const auto& [table, event] : feeds) {
-    samples.push_back(static_cast<char>(samples.size()) + event + "\n" + event);
+    std::string sample(1, static_cast<char>(samples.size()));
+    samples.push_back(sample.append(event).append("\n").append(event));
   }
   return samples;
 }

@@ -16,6 +16,7 @@ void fuzz(std::string_view input);
 
 }  // namespace teamskill
 
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer chooses these names.
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t size_max);
 
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
@@ -30,3 +31,4 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (size > 0) teamskill::fuzz({reinterpret_cast<const char*>(data), size});
   return 0;
 }
+// NOLINTEND(readability-identifier-naming)

@@ -87,10 +87,14 @@ std::string zstd(const std::string& text) {
 TEST_F(Files, JsonComesAsLinesAnArrayOrPrettyPrinted) {
   const std::string a = event("a");
   const std::string b = event("b", R"("note":"]}\"\\",)");
-  for (const std::string& text :
-       {a + "\n" + b, "\xEF\xBB\xBF" + a + "\r\n\r\n" + b + "\r\n", "[" + a + "," + b + "]",
-        " [\n" + a + ",\n" + b + "\n]\n", "[" + a + "][" + b + "]", event("a", "\n ") + "\n" + b,
-        zstd(a + "\n") + zstd(b)}) {
+  const std::vector<std::string> spellings{a + "\n" + b,
+                                           "\xEF\xBB\xBF" + a + "\r\n\r\n" + b + "\r\n",
+                                           "[" + a + "," + b + "]",
+                                           " [\n" + a + ",\n" + b + "\n]\n",
+                                           "[" + a + "][" + b + "]",
+                                           event("a", "\n ") + "\n" + b,
+                                           zstd(a + "\n") + zstd(b)};
+  for (const std::string& text : spellings) {
     EXPECT_THAT(read(text), ElementsAre("a #1 / z #2", "b #1 / z #2")) << text;
   }
 }

@@ -59,6 +59,7 @@ class FakeBroker::Connection final : public Transport {
   Attempt<std::vector<Extent>> input_extents() override {
     TEAMSKILL_TRY(reach());
     std::vector<Extent> extents;
+    extents.reserve(broker_.input_.size());
     for (const Partition& partition : broker_.input_) {
       extents.push_back({static_cast<std::int32_t>(extents.size()), partition.first,
                          static_cast<std::int64_t>(partition.events.size())});

@@ -29,7 +29,8 @@ struct Mischief {
   std::function<void(bool in_commit)> meanwhile = [](bool) {};
 
   bool strikes() {
-    if (calls_to_live >= 0 && calls_to_live-- == 0) dead = true;
+    if (calls_to_live == 0) dead = true;
+    if (calls_to_live >= 0) --calls_to_live;
     return dead || dice.percent(fault_percent);
   }
 };
