@@ -37,3 +37,6 @@ teamskill_set_arithmetic(teamskill_bench)
 add_executable(teamskill_api_bench EXCLUDE_FROM_ALL
                bench/api/api_bench.cpp bench/api/busy_service.cpp)
 target_link_libraries(teamskill_api_bench PRIVATE teamskill_app benchmark::benchmark)
+
+# Unoptimised, every SIMD operation is a call, and the models' tests would take many minutes.
+target_compile_options(teamskill_ratings PRIVATE $<$<CONFIG:Debug>:-O1>)
