@@ -34,8 +34,9 @@ std::vector<std::string> make_samples() {
        "13/02/24;18:30;a;b;1,5;1 000;TRUE\r\n"),
       "date\t1st\t2nd\t3rd\n1 May 2026\ta\tb\t\n",
       "player1,player2,result\na,b,3-1\nb,a,1/2-1/2\n",
-      "match id,end time,mode,team,player,win?,score,kills,weight,quit,party\n"
-      "m,2026-05-01 12:00:00 UTC,x,r,a,1,5,2,50%,n,p\nm,,,b,c,0,4,NA,1,y,\nn,1,,r,a,W\nn,,,b,c,L\n",
+      ("match id,end time,mode,team,player,win?,score,kills,weight,quit,party\n"
+       "m,2026-05-01 12:00:00 "
+       "UTC,x,r,a,1,5,2,50%,n,p\nm,,,b,c,0,4,NA,1,y,\nn,1,,r,a,W\nn,,,b,c,L\n"),
       R"([{"teams":[{"players":["a\"]"],"rank":1},{"players":["b"],"rank":2}]}, 7])",
       std::string("\xFF\xFEw\0,\0l\0\n\0a\0,\0b\0", 16)};
   std::string packed(256, '\0');
