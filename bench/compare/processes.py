@@ -54,7 +54,7 @@ def running(command: Command, log: Path) -> Iterator[Process]:
     try:
         yield process
     finally:
-        if process.poll() is not None:
+        if process.poll():
             print(f"bench: {command[0]} ended early:\n{log.read_text()[-2000:]}", file=sys.stderr)
         process.kill()
         process.wait()
