@@ -60,6 +60,9 @@ Attempt<std::optional<Configure>> configuration_to_journal(const PoolContext& co
 
 Attempt<> read_to_end(Follower& follower) {
   follower.close();
+  // The names and the journal are read one after the other, so they also disagree when a newer
+  // owner commits in between. Only damage looks the same on a second reading.
+  std::optional<std::pair<std::size_t, std::uint64_t>> misfit;
   while (true) {
     const auto progress = follower.advance();
     TEAMSKILL_TRY(progress);
@@ -68,6 +71,15 @@ Attempt<> read_to_end(Follower& follower) {
     if (*progress == Follower::Progress::at_end &&
         named == follower.working().cursor.mark.roster_size) {
       return done;
+    }
+    const std::pair reached(named, follower.working().cursor.entry);
+    if (!misfit) {
+      misfit = reached;
+      follower.close();
+      continue;
+    }
+    if (*misfit != reached) {
+      return Fault{Fault::Kind::fenced, "another process is writing to the journal"};
     }
     return lasting_fault(fmt::format(
         "the {} stored names do not fit the journal after entry {}: restore both from one backup",

@@ -333,6 +333,12 @@ void simulate() {
 }
 
 TEST(Simulation, AClusterRatesEachMatchOnceThroughEveryFault) { simulate<Cluster>(); }
+
+// In these seeds another machine commits while the one taking over reads the journal and the names.
+TEST(Simulation, AnOvertakenTakeoverIsNotMistakenForDamage) {
+  for (const std::uint64_t seed : {4765, 14884}) Cluster(seed).run();
+}
+
 TEST(Simulation, AnEmbeddedPoolLosesNothingThatItAcknowledged) { simulate<Embedded>(); }
 
 }  // namespace
