@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "app/files.h"
+#include "stream/files/byte_stream.h"
 
 namespace teamskill {
 namespace {
@@ -47,7 +47,7 @@ Status flatten(const toml::node& node, const std::string& key, ConfigTable& tabl
 }  // namespace
 
 Result<ConfigFile> read_config_file(const std::string& path) {
-  const auto text = read_whole_file(path, config_bytes_max);
+  const auto text = read_text_file(path, config_bytes_max);
   TEAMSKILL_TRY(text);
   toml::table root;
   try {

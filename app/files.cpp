@@ -3,10 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <filesystem>
-#include <fstream>
 
 namespace teamskill {
 namespace {
@@ -19,20 +17,6 @@ Error file_error(std::string_view verb, std::string_view path, int error) {
 }
 
 }  // namespace
-
-Result<std::string> read_whole_file(const std::string& path, std::size_t bytes_max) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::array<char, 1 << 16> piece{};
-  while (file.read(piece.data(), piece.size()).gcount() > 0) {
-    text.append(piece.data(), static_cast<std::size_t>(file.gcount()));
-    if (text.size() > bytes_max) {
-      return Error{fmt::format("{} is over the limit of {} bytes", path, bytes_max)};
-    }
-  }
-  if (!file.eof()) return file_error("read", path, errno);
-  return text;
-}
 
 Status check_not_an_input(const std::string& output, std::span<const std::string> inputs) {
   for (const std::string& input : inputs) {

@@ -1,7 +1,6 @@
-// The small files that commands read whole, and the results that they write.
+// The results that commands write.
 #pragma once
 
-#include <cstddef>
 #include <cstdio>
 #include <span>
 #include <string>
@@ -10,8 +9,6 @@
 #include "ratings/result.h"
 
 namespace teamskill {
-
-Result<std::string> read_whole_file(const std::string& path, std::size_t bytes_max);
 
 // Refuses an output that would replace one of the inputs.
 Status check_not_an_input(const std::string& output, std::span<const std::string> inputs);

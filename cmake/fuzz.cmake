@@ -8,7 +8,9 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 file(GLOB readers CONFIGURE_DEPENDS
      stream/*.cpp stream/files/*.cpp stream/formats/*.cpp stream/storage/*.cpp)
-add_library(fuzzed_readers STATIC ${readers} stream/records/text_buffer.cpp
+add_library(fuzzed_readers STATIC ${readers}
+            stream/records/player_reader.cpp stream/records/text_buffer.cpp stream/records/values.cpp
+            stream/records/numbers.cpp
             stream/service/checkpoint.cpp stream/service/commands.cpp stream/service/replay.cpp)
 target_link_libraries(fuzzed_readers PUBLIC teamskill_sharding nlohmann_json::nlohmann_json
                       PkgConfig::zstd simdjson::simdjson ZLIB::ZLIB)

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "app/command.h"
 #include "app/files.h"
@@ -8,14 +9,13 @@
 #include "app/http/url.h"
 #include "app/pool_options.h"
 #include "stream/admin/arguments.h"
-#include "stream/files/byte_stream.h"
+#include "stream/files/file_reader.h"
 #include "stream/service/service.h"
 
 namespace teamskill {
 namespace {
 
 constexpr std::size_t piece_bytes = 1 << 20;
-constexpr int nesting_max = 64;
 constexpr std::size_t corrections_bytes_max = 64 << 20;
 constexpr std::string_view json_type = "application/json";
 constexpr std::string_view json_lines_type = "application/x-ndjson";
@@ -32,10 +32,8 @@ constexpr std::array<Operand, 5> operands{{{"correct", "FILE", ""},
                                            {"explain", "PLAYER", "player"},
                                            {"season", "NAME", "name"}}};
 
-Result<std::unique_ptr<ByteStream>> open_text(const std::string& path) {
-  auto file = open_file(path);
-  TEAMSKILL_TRY(file);
-  return as_text(std::move(*file));
+Error unreadable(const std::string& path, const Error& cause) {
+  return {fmt::format("cannot read {}: {}", path, cause.message)};
 }
 
 // Adds nothing at the end.
@@ -48,24 +46,27 @@ Status append_piece(ByteStream& stream, std::string& text) {
   return {};
 }
 
-// One event a line, from a file of those, of one event or of an array of them.
-Result<std::string> read_corrections(const std::string& path) {
-  const auto stream = open_text(path);
-  TEAMSKILL_TRY(stream);
+// Puts each event on the line where it starts, as far as one event a line allows, so that the
+// service's errors lead to it.
+Result<std::string> read_corrections(std::unique_ptr<ByteStream> file, const std::string& path) {
+  auto reader = FileReader::open(std::move(file), path, {});
+  TEAMSKILL_TRY(reader);
+  if (!reader->format()->is_json()) return Error{"corrections must be JSON events, not CSV"};
   std::string text;
-  for (std::size_t size = 1; size != text.size();) {
-    size = text.size();
-    if (size > corrections_bytes_max) return Error{path + " is over 64 MiB"};
-    TEAMSKILL_TRY(append_piece(**stream, text));
-  }
-  const auto is_shallow = [](int depth, Json::parse_event_t, const Json&) {
-    return depth < nesting_max;
-  };
-  const Json whole = Json::parse(text, is_shallow, false);
-  if (!whole.is_structured()) return text;
-  text.clear();
-  for (const Json& event : whole.is_array() ? whole : Json::array({whole})) {
-    text.append(json_text(event)).push_back('\n');
+  std::int64_t lines_read = 0;
+  std::int64_t lines_written = 0;
+  Chunk chunk;
+  for (std::vector<RawEvent> events; reader->read(chunk, events); events.clear()) {
+    if (chunk.damage) return *chunk.damage;
+    const std::int64_t lines = chunk.split(events);
+    for (const RawEvent& event : events) {
+      for (; lines_written < lines_read + event.place.offset; ++lines_written) text += '\n';
+      std::ranges::replace_copy(event.bytes, std::back_inserter(text), '\n', '\t');
+      text += '\n';
+      ++lines_written;
+    }
+    lines_read += lines;
+    if (text.size() > corrections_bytes_max) return Error{"it is over the limit of 64 MiB"};
   }
   return text;
 }
@@ -163,17 +164,21 @@ class AdminCommand final : public Command {
   Result<HttpReply> send(HttpClient& client, OutputFile& output) const {
     const std::string target = pool_target(pool_, "/admin/" + action_);
     std::string head = json_text(arguments_) + '\n';
-    if (action_ == "correct") {
-      const auto events = read_corrections(operands_.front());
-      TEAMSKILL_TRY(events);
-      return client.post(target, json_lines_type, head + *events);
-    }
-    if (action_ == "import") {
-      const auto stream = open_text(operands_.front());
-      TEAMSKILL_TRY(stream);
+    if (action_ == "correct" || action_ == "import") {
+      const std::string& path = operands_.front();
+      auto file = open_file(path);
+      if (!file) return unreadable(path, file.error());
+      if (action_ == "correct") {
+        const auto events = read_corrections(std::move(*file), path);
+        if (!events) return unreadable(path, events.error());
+        return client.post(target, json_lines_type, head + *events);
+      }
+      const auto text = as_text(std::move(*file));
+      if (!text) return unreadable(path, text.error());
       return client.upload(target, json_lines_type, [&](std::string& chunk) {
         chunk = std::exchange(head, {});
-        return append_piece(**stream, chunk);
+        const Status read = append_piece(**text, chunk);
+        return read ? read : unreadable(path, read.error());
       });
     }
     return client.download(target, json_type, head, [&](std::string_view bytes) {

@@ -8,6 +8,7 @@
 #include "app/input_options.h"
 #include "app/pool_options.h"
 #include "app/ratings_output.h"
+#include "stream/files/byte_stream.h"
 #include "stream/records/batch_records.h"
 #include "stream/records/player_reader.h"
 
@@ -97,7 +98,7 @@ class RateCommand final : public Command {
  private:
   Status read_initial() {
     if (initial_path_.empty()) return {};
-    const auto text = read_whole_file(initial_path_, initial_bytes_max);
+    const auto text = read_text_file(initial_path_, initial_bytes_max);
     TEAMSKILL_TRY(text);
     auto ratings = read_player_records(*text);
     if (!ratings) return Error{fmt::format("{}:{}", initial_path_, ratings.error().message)};
@@ -145,7 +146,8 @@ class RateCommand final : public Command {
                     *out);
     }
     TEAMSKILL_TRY(out->finish());
-    fmt::print(stderr, "Rated {} matches and {} players with {}.", pool.totals.rated,
+    fmt::print(stderr, "Rated {} match{} and {} players with {}.", pool.totals.rated,
+               pool.totals.rated == 1 ? "" : "es",
                pool.ladder().totals().players, pool.ladder().model().traits().name);
     if (pool.totals.duplicates > 0)
       fmt::print(stderr, " Duplicates dropped: {}.", pool.totals.duplicates);

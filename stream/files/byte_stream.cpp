@@ -224,4 +224,21 @@ Result<std::unique_ptr<ByteStream>> as_text(std::unique_ptr<ByteStream> bytes) {
   return {std::move(*stream)};
 }
 
+Result<std::string> read_text_file(const std::string& path, std::size_t bytes_max) {
+  const auto unreadable = [&](const Error& error) {
+    return Error{fmt::format("cannot read {}: {}", path, error.message)};
+  };
+  Result<std::unique_ptr<ByteStream>> stream = open_file(path);
+  if (stream) stream = as_text(std::move(*stream));
+  if (!stream) return unreadable(stream.error());
+  std::string text;
+  for (std::vector<char> piece(std::size_t{1} << 16); text.size() <= bytes_max;) {
+    const Result<std::size_t> size = (*stream)->read(piece);
+    if (!size) return unreadable(size.error());
+    if (*size == 0) return text;
+    text.append(piece.data(), *size);
+  }
+  return Error{fmt::format("{} is over the limit of {} bytes", path, bytes_max)};
+}
+
 }  // namespace teamskill

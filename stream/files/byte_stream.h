@@ -30,4 +30,7 @@ inline constexpr std::uint64_t expansion_ratio_max = 200;
 // Undoes gzip or zstd, and then UTF-16, each known by its first bytes. Drops a byte-order mark.
 Result<std::unique_ptr<ByteStream>> as_text(std::unique_ptr<ByteStream> bytes);
 
+// The whole of a file, through `as_text`. An error names the file.
+Result<std::string> read_text_file(const std::string& path, std::size_t bytes_max);
+
 }  // namespace teamskill

@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 #include <utility>
 
+#include "stream/formats/csv_habits.h"
 #include "stream/formats/csv_header.h"
 #include "stream/formats/match_builder.h"
 #include "stream/formats/reasons.h"
@@ -16,37 +16,15 @@
 namespace teamskill {
 namespace {
 
-constexpr std::size_t title_lines_max = 30;
-
 bool is_name(Field field) {
   return field == Field::id || field == Field::mode || field == Field::tag ||
          field == Field::winner || field == Field::team || field == Field::player ||
          field == Field::players;
 }
 
-// How R, pandas, databases and people leave a cell empty.
-bool is_missing(std::string_view cell) {
-  if (cell.size() > 4 || is_digit(cell[0])) return false;
-  return std::ranges::any_of(std::initializer_list<std::string_view>{"na", "n/a", "#n/a", "null",
-                                                                     "none", "nan", "\\n", "-"},
-                             [&](std::string_view word) { return same_ignoring_case(cell, word); });
-}
-
-// A spreadsheet holds a date as the days since the end of 1899, and sometimes saves it so.
-constexpr double day_number_of_1970 = 25'569;
-constexpr double day_number_max = 100'000;
-
-std::optional<TimeMs> parse_day_number(std::string_view text, NumberStyle style) {
-  const std::optional<double> days = parse_number(text, style);
-  if (!days || std::abs(*days) >= day_number_max) return std::nullopt;
-  // Its fraction is seldom saved to better than a second.
-  return std::llround((*days - day_number_of_1970) * (ms_per_day / 1000.0)) * 1000;
-}
-
 NumberStyle number_style(const InputConfig& config, CsvDialect dialect) {
   if (config.decimal_mark != 0) return {.decimal_mark = config.decimal_mark, .sure = true};
-  // Spreadsheets separate with semicolons where the comma is the decimal mark.
-  return {.decimal_mark = dialect.separator == ';' ? ',' : '.'};
+  return usual_number_style(dialect);
 }
 
 std::vector<std::string_view>& cells_of_this_thread() {
@@ -84,9 +62,10 @@ class CsvDecoder::RowReader {
         draft_.add_player(0);
         status = read_row(row);
       }
-      if (status && draft_.players.size() == 1) {
+      if (status && !draft_.teams.empty() && has_one_side()) {
         status = Error{
-            "this is its match's only row here; sort the file so that a match's rows are together"};
+            "the rows here hold only one side of their match; sort the file so that a match's rows "
+            "are together"};
       }
     } else {
       status = read_row(text);
@@ -103,6 +82,13 @@ class CsvDecoder::RowReader {
     return index < cells_.size() ? cells_[index] : std::string_view();
   }
 
+  // Each row has brought a team of its own, and those with one name are yet to be merged.
+  bool has_one_side() const {
+    const std::string_view name = draft_.teams.front().name;
+    const auto is_same = [&](const TeamDraft& team) { return team.name == name; };
+    return draft_.teams.size() == 1 || (!name.empty() && std::ranges::all_of(draft_.teams, is_same));
+  }
+
   Status read_row(std::string_view row) {
     reason_ = reason::malformed;
     if (!split_csv_row(row, csv_.dialect_.separator, cells_, builder_.batch().text)) {
@@ -116,7 +102,7 @@ class CsvDecoder::RowReader {
     reason_ = reason::invalid;
     for (const auto& [index, binding] : csv_.columns_) {
       const std::string_view text = cell(index);
-      if (text.empty() || (!is_name(binding.field) && is_missing(text))) continue;
+      if (text.empty() || (!is_name(binding.field) && says_missing(text))) continue;
       if (binding.field == Field::players) {
         for_each_part(text, '|', [&, team = binding.team](std::string_view id) {
           draft_.add_player(team, trimmed(id));
@@ -195,28 +181,13 @@ class CsvDecoder::RowReader {
 };
 
 Result<CsvDecoder> CsvDecoder::create(std::string_view& text, const InputConfig& config) {
-  const char newline = text.find('\n') == std::string_view::npos ? '\r' : '\n';
-  std::optional<Error> likeliest;
-  std::ptrdiff_t most_separators = -1;
-  for (std::size_t line = 0; line < title_lines_max && !text.empty(); ++line) {
-    for (const char separator : {',', ';', '\t', '|'}) {
-      std::string_view rest = text;
-      const std::string_view header = take_csv_row(rest, {separator, newline});
-      Result<CsvDecoder> decoder = from_header(header, {separator, newline}, config);
-      if (decoder) {
-        text = rest;
-        decoder->counts_days_ = decoder->starts_with_day_number(rest);
-        return decoder;
-      }
-      if (std::ranges::count(header, separator) > most_separators) {
-        most_separators = std::ranges::count(header, separator);
-        likeliest = Error{fmt::format("cannot read CSV with the header {}: {}",
-                                      in_quotes(trimmed(header)), decoder.error().message)};
-      }
-    }
-    text.remove_prefix(std::min(text.find(newline), text.size() - 1) + 1);
-  }
-  return likeliest.value_or(Error{"there is no CSV header"});
+  Result<CsvDecoder> decoder = Error{};
+  TEAMSKILL_TRY(take_csv_header(text, [&](std::string_view header, CsvDialect dialect) {
+    decoder = from_header(header, dialect, config);
+    return decoder ? Status() : decoder.error();
+  }));
+  decoder->counts_days_ = decoder->starts_with_day_number(text);
+  return decoder;
 }
 
 Result<CsvDecoder> CsvDecoder::from_header(std::string_view header, CsvDialect dialect,
@@ -287,21 +258,15 @@ Status CsvDecoder::bind_columns(const std::vector<std::string>& keys) {
   return {};
 }
 
-// As epoch seconds, five digits would be the first day or two of 1970.
 bool CsvDecoder::starts_with_day_number(std::string_view rows) const {
   std::string_view row = take_csv_row(rows, dialect_);
   while (!rows.empty() && is_filler(row)) row = take_csv_row(rows, dialect_);
   std::pmr::monotonic_buffer_resource memory;
-  const double days =
-      parse_number(cell(row, time_column_, memory), number_style(config_, dialect_)).value_or(0);
-  return days >= day_number_max / 10 && days < day_number_max;
+  return is_day_number(cell(row, time_column_, memory), number_style(config_, dialect_));
 }
 
 bool CsvDecoder::is_filler(std::string_view row) const {
-  if (row.starts_with(byte_order_mark)) row.remove_prefix(byte_order_mark.size());
-  const auto is_empty = [&](char c) { return is_space(c) || c == '"' || c == dialect_.separator; };
-  return std::ranges::all_of(row, is_empty) || trimmed(row) == header_ ||
-         (row.starts_with('#') && row.find(dialect_.separator) == std::string_view::npos);
+  return is_csv_filler(row, header_, dialect_);
 }
 
 std::string_view CsvDecoder::cell(std::string_view row, std::size_t column,
@@ -326,11 +291,7 @@ bool CsvDecoder::decode(MatchBuilder& builder, std::size_t first, std::size_t la
 
 DateOrder CsvDecoder::date_order_shown(std::string_view event) const {
   std::pmr::monotonic_buffer_resource memory;
-  const std::string_view date = cell(take_csv_row(event, dialect_), time_column_, memory);
-  if (!needs_date_order(date)) return DateOrder::unknown;
-  const bool day_first = parse_time(date, DateOrder::day_first).has_value();
-  if (day_first == parse_time(date, DateOrder::month_first).has_value()) return DateOrder::unknown;
-  return day_first ? DateOrder::day_first : DateOrder::month_first;
+  return date_order_of(cell(take_csv_row(event, dialect_), time_column_, memory));
 }
 
 }  // namespace teamskill

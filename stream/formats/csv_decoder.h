@@ -30,7 +30,6 @@ class CsvDecoder {
   // Such as "time=date; placings=winner,loser".
   const std::string& description() const { return description_; }
 
-  // Whether a row is blank, a comment, or the header again, as in files that were joined.
   bool is_filler(std::string_view row) const;
   // What the rows of one match have in common, where there is one row a player.
   std::string_view match_of(std::string_view row, std::pmr::memory_resource& memory) const;
@@ -38,7 +37,6 @@ class CsvDecoder {
   // Decodes the builder's events from `first` to before `last`. False if some were rejected only
   // for want of a date order.
   bool decode(MatchBuilder& builder, std::size_t first, std::size_t last, DateOrder order) const;
-  // The order of day and month, if the event's date can be read in only one of them.
   DateOrder date_order_shown(std::string_view event) const;
 
  private:

@@ -6,14 +6,15 @@
 #include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
-#include <cerrno>
-#include <fstream>
-#include <system_error>
+#include <sstream>
 
+#include "stream/files/byte_stream.h"
 #include "stream/kafka/handles.h"
 
 namespace teamskill {
 namespace {
+
+constexpr std::size_t properties_bytes_max = std::size_t{1} << 20;
 
 // A property that the guarantees rest on. Stating its one good value is allowed, because shared
 // properties files often do.
@@ -70,16 +71,15 @@ Result<KafkaSettings> KafkaSettings::create(const std::string& brokers, const st
                                             const std::vector<std::string>& assignments) {
   KafkaSettings settings;
   if (!file.empty()) {
-    std::ifstream lines(file);
+    const auto text = read_text_file(file, properties_bytes_max);
+    TEAMSKILL_TRY(text);
+    std::istringstream lines(*text);
     std::string line;
     for (int number = 1; std::getline(lines, line); ++number) {
       boost::trim(line);
       if (!line.empty() && !line.starts_with('#')) {
         TEAMSKILL_TRY(settings.set(line, fmt::format("{}:{}", file, number)));
       }
-    }
-    if (!lines.eof()) {
-      return Error{fmt::format("{}: {}", file, std::generic_category().message(errno))};
     }
   }
   for (const std::string& assignment : assignments) {

@@ -5,16 +5,18 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/algorithm/string/predicate.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <memory_resource>
 #include <utility>
 #include <variant>
 
 #include "ratings/rated.h"
-#include "stream/formats/csv_row.h"
+#include "stream/files/file_format.h"
+#include "stream/formats/csv_habits.h"
+#include "stream/formats/csv_header.h"
 #include "stream/formats/time_text.h"
 #include "stream/formats/utf8.h"
 #include "stream/formats/words.h"
@@ -34,15 +36,25 @@ constexpr std::array<std::string_view, 6> field_names{"player", "mu",      "sigm
 using Value = std::variant<std::monostate, std::string_view, double>;
 using Record = std::array<Value, field_names.size()>;
 
-bool is_blank(std::string_view text) { return text.find_first_not_of(" \t\r\n") == text.npos; }
+// How a file writes the values that it gives as text.
+struct TextStyle {
+  NumberStyle numbers;
+  DateOrder date_order = DateOrder::unknown;
+  bool counts_days = false;
+};
 
-Result<std::optional<double>> number_in(const Record& record, Field field, double least,
-                                        double most) {
+Result<std::optional<double>> number_in(const Record& record, NumberStyle style, Field field,
+                                        double least, double most) {
   double number = std::numeric_limits<double>::quiet_NaN();
   if (const auto* given = std::get_if<double>(&record[field])) {
     number = *given;
   } else if (const auto* text = std::get_if<std::string_view>(&record[field])) {
-    number = parse_number(*text).value_or(number);
+    number = parse_number(*text, style).value_or(number);
+    if (std::isnan(number) && parse_number(*text, {style.decimal_mark, true})) {
+      return Error{fmt::format(
+          "{} {} could be a decimal or thousands: use no thousands mark, and '{}' for decimals",
+          field_names[field], in_quotes(*text), style.decimal_mark)};
+    }
   } else {
     return std::optional<double>();
   }
@@ -50,25 +62,37 @@ Result<std::optional<double>> number_in(const Record& record, Field field, doubl
   return Error{fmt::format("{} must be a number from {} to {}", field_names[field], least, most)};
 }
 
-Result<TimeMs> time_in(const Record& record) {
+Result<TimeMs> time_in(const Record& record, const TextStyle& style) {
   std::optional<TimeMs> time = no_time;
   if (const auto* epoch = std::get_if<double>(&record[last_played])) time = time_from_epoch(*epoch);
-  if (const auto* text = std::get_if<std::string_view>(&record[last_played]))
-    time = parse_time(*text);
+  if (const auto* text = std::get_if<std::string_view>(&record[last_played])) {
+    time = style.counts_days ? parse_day_number(*text, style.numbers) : std::nullopt;
+    const DateOrder order =
+        style.date_order == DateOrder::unknown ? date_order_of(*text) : style.date_order;
+    if (!time) time = parse_time(*text, order);
+    if (!time && order == DateOrder::unknown && needs_date_order(*text)) {
+      time = parse_time(*text, DateOrder::day_first);
+      if (time != parse_time(*text, DateOrder::month_first)) {
+        return Error{fmt::format(
+            "last_played {} could be day-first or month-first: write the dates as 2026-05-01",
+            in_quotes(*text))};
+      }
+    }
+  }
   if (!time) return Error{"last_played must be a time such as 2026-05-01T12:00:00Z"};
   return *time;
 }
 
-Result<GivenRating> rating_of(const Record& record) {
+Result<GivenRating> rating_of(const Record& record, const TextStyle& style) {
   const auto* name = std::get_if<std::string_view>(&record[player]);
   if (name == nullptr || name->empty() || name->size() > id_bytes_max || !is_utf8(*name)) {
     return Error{fmt::format("player must be an id of 1 to {} bytes of UTF-8", id_bytes_max)};
   }
-  const auto mean = number_in(record, mu, -rating_max, rating_max);
-  const auto deviation = number_in(record, sigma, 0, rating_max);
-  const auto ladder_points = number_in(record, points, -4 * rating_max, 4 * rating_max);
-  const auto played = number_in(record, matches, 0, std::numeric_limits<std::int32_t>::max());
-  const Result<TimeMs> time = time_in(record);
+  const auto mean = number_in(record, style.numbers, mu, -rating_max, rating_max);
+  const auto deviation = number_in(record, style.numbers, sigma, 0, rating_max);
+  const auto ladder_points = number_in(record, style.numbers, points, -4 * rating_max, 4 * rating_max);
+  const auto played = number_in(record, style.numbers, matches, 0, std::numeric_limits<std::int32_t>::max());
+  const Result<TimeMs> time = time_in(record, style);
   for (const auto* number : {&mean, &deviation, &ladder_points, &played}) TEAMSKILL_TRY(*number);
   TEAMSKILL_TRY(time);
   if (!*mean) return Error{"mu is missing"};
@@ -84,12 +108,6 @@ Result<GivenRating> rating_of(const Record& record) {
 
 class JsonRows {
  public:
-  static std::string_view take(std::string_view& text) {
-    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
-    text.remove_prefix(line.size());
-    return line;
-  }
-
   // True if the row holds a record.
   Result<bool> read(std::string_view row, Record& record) {
     simdjson::dom::object object;
@@ -112,6 +130,8 @@ class JsonRows {
     return true;
   }
 
+  TextStyle style;
+
  private:
   simdjson::dom::parser parser_;
   std::string integer_id_;
@@ -119,72 +139,132 @@ class JsonRows {
 
 class CsvRows {
  public:
-  explicit CsvRows(std::string_view text) {
-    if (const std::size_t mark = text.find_first_of(",;\t"); mark != text.npos) {
-      dialect_.separator = text[mark];
-    }
+  // Takes the header, and any titles above it, off `text`.
+  Status begin(std::string_view& text) {
+    TEAMSKILL_TRY(take_csv_header(text, std::bind_front(&CsvRows::read_header, this)));
+    style.numbers = usual_number_style(dialect_);
+    if (std::ranges::count(columns_, last_played) > 0) find_date_style(text);
+    return {};
   }
 
   std::string_view take(std::string_view& text) const { return take_csv_row(text, dialect_); }
 
   Result<bool> read(std::string_view row, Record& record) {
+    if (is_csv_filler(row, header_, dialect_)) return false;
+    TEAMSKILL_TRY(split(row));
+    if (cells_.size() > columns_.size()) return Error{"the row has more cells than the header"};
+    for (std::size_t index = 0; index < cells_.size(); ++index) {
+      const std::size_t field = columns_[index];
+      const std::string_view cell = cells_[index];
+      if (field == record.size() || cell.empty() || (field != player && says_missing(cell))) {
+        continue;
+      }
+      record[field] = without_formula_guard(cell);
+    }
+    return true;
+  }
+
+  char newline() const { return dialect_.newline; }
+
+  TextStyle style;
+
+ private:
+  Status split(std::string_view row) {
     memory_.release();
     if (!split_csv_row(row, dialect_.separator, cells_, memory_)) {
       return Error{"a quote is not closed"};
     }
-    if (columns_.empty()) return read_header();
-    if (cells_.size() > columns_.size()) return Error{"the row has more cells than the header"};
-    for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
-      if (columns_[cell] < record.size() && !cells_[cell].empty()) {
-        record[columns_[cell]] = without_formula_guard(cells_[cell]);
-      }
-    }
-    return !std::ranges::all_of(cells_, &std::string_view::empty);
+    while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
+    return {};
   }
 
- private:
-  Result<bool> read_header() {
+  Status read_header(std::string_view row, CsvDialect dialect) {
+    dialect_ = dialect;
+    header_ = trimmed(row);
+    TEAMSKILL_TRY(split(row));
+    columns_.clear();
     for (const std::string_view cell : cells_) {
-      const auto* found = std::ranges::find_if(
-          field_names, [&](std::string_view name) { return boost::iequals(name, cell); });
+      const auto* found = std::ranges::find(field_names, column_key(cell), column_key);
       columns_.push_back(static_cast<std::size_t>(found - field_names.begin()));
     }
-    if (std::ranges::count(columns_, player) == 1 && std::ranges::count(columns_, mu) == 1) {
-      return false;
+    for (std::size_t field = 0; field < field_names.size(); ++field) {
+      const auto count = std::ranges::count(columns_, field);
+      if (count > 1) return Error{fmt::format("it has more than one column {}", field_names[field])};
+      if (count == 0 && field <= mu) return Error{"it needs the columns player and mu"};
     }
-    return Error{"expected JSON Lines of players, or CSV with the columns player and mu"};
+    return {};
+  }
+
+  // The first date shows whether they are day numbers, and any may settle day and month.
+  void find_date_style(std::string_view rows) {
+    for (bool is_first = true; !rows.empty() && style.date_order == DateOrder::unknown;) {
+      Record record;
+      if (!read(take(rows), record)) return;
+      const auto* date = std::get_if<std::string_view>(&record[last_played]);
+      if (date == nullptr) continue;
+      if (std::exchange(is_first, false)) style.counts_days = is_day_number(*date, style.numbers);
+      if (!needs_date_order(*date)) return;
+      style.date_order = date_order_of(*date);
+    }
   }
 
   CsvDialect dialect_;
-  std::vector<std::size_t> columns_;  // Each one's field, or a number past the fields.
+  std::string_view header_;
+  std::vector<std::size_t> columns_;  // Each one's field, or the number past the fields.
   std::vector<std::string_view> cells_;
   std::pmr::monotonic_buffer_resource memory_;
 };
 
-Result<std::vector<GivenRating>> read_rows(std::string_view text, auto rows) {
+class RatingList {
+ public:
+  Status add(auto& rows, std::string_view row, std::int64_t line) {
+    const Status added = add_row(rows, row, line);
+    return added ? added : Error{fmt::format("{}: {}", line, added.error().message)};
+  }
+
   std::vector<GivenRating> ratings;
-  boost::unordered_flat_map<std::string, std::size_t> lines;  // By player.
-  const auto add = [&](std::string_view row, std::size_t line) -> Status {
+
+ private:
+  Status add_row(auto& rows, std::string_view row, std::int64_t line) {
     Record record;
     const Result<bool> found = rows.read(row, record);
     TEAMSKILL_TRY(found);
     if (!*found) return {};
-    Result<GivenRating> rating = rating_of(record);
+    Result<GivenRating> rating = rating_of(record, rows.style);
     TEAMSKILL_TRY(rating);
-    if (const auto [entry, added] = lines.emplace(rating->player, line); !added) {
+    if (const auto [entry, added] = lines_.emplace(rating->player, line); !added) {
       return Error{fmt::format("this player is already on line {}", entry->second)};
     }
     ratings.push_back(std::move(*rating));
     return {};
-  };
-  for (std::size_t line = 1; !text.empty();) {
-    const std::string_view row = rows.take(text);
-    if (const Status status = is_blank(row) ? Status() : add(row, line); !status) {
-      return Error{fmt::format("{}: {}", line, status.error().message)};
-    }
-    line += static_cast<std::size_t>(std::ranges::count(row, '\n'));
   }
-  return ratings;
+
+  boost::unordered_flat_map<std::string, std::int64_t> lines_;  // By player.
+};
+
+Status read_json(std::string_view text, RatingList& list) {
+  const auto format = FileFormat::detect(text, ".json", {});
+  std::vector<RawEvent> objects;
+  const FileFormat::Cut cut = (*format)->cut(text, true, objects);
+  const std::int64_t lines = (*format)->split(text.substr(0, cut.size), objects);
+  JsonRows rows;
+  for (const RawEvent& object : objects) {
+    TEAMSKILL_TRY(list.add(rows, object.bytes, object.place.offset + 1));
+  }
+  return cut.damage ? Error{fmt::format("{}: {}", lines + 1, cut.damage->message)} : Status();
+}
+
+Status read_csv(std::string_view text, RatingList& list) {
+  CsvRows rows;
+  std::string_view body = text;
+  if (const Status found = rows.begin(body); !found) return Error{"1: " + found.error().message};
+  std::int64_t line = 1 + std::count(text.begin(), body.begin(), rows.newline());
+  while (!body.empty()) {
+    const std::string_view row = rows.take(body);
+    TEAMSKILL_TRY(list.add(rows, row, line));
+    line += std::ranges::count(row, rows.newline());
+  }
+  return {};
 }
 
 }  // namespace
@@ -197,10 +277,12 @@ void GivenRating::apply(PlayerState& row) const {
 }
 
 Result<std::vector<GivenRating>> read_player_records(std::string_view text) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  const bool json = is_blank(text.substr(0, text.find('{')));
-  return json ? read_rows(text, JsonRows()) : read_rows(text, CsvRows(text));
+  const bool is_json = text.substr(0, text.find('{')).find_first_not_of("[] \t\r\n") == text.npos;
+  RatingList list;
+  TEAMSKILL_TRY(is_json ? read_json(text, list) : read_csv(text, list));
+  if (list.ratings.empty()) return Error{"1: the file holds no player's record"};
+  return std::move(list.ratings);
 }
 
 }  // namespace teamskill

@@ -25,8 +25,8 @@ struct GivenRating {
   void apply(PlayerState& row) const;
 };
 
-// JSON Lines, or CSV with a header. Only `player` and `mu` are required, and nobody may stand
-// twice. An error starts with the line's number, as in "12: mu is missing".
+// JSON Lines, a JSON array, or CSV with a header. Only `player` and `mu` are required, nobody may
+// stand twice, and somebody must. An error starts with the line's number: "12: mu is missing".
 [[nodiscard]] Result<std::vector<GivenRating>> read_player_records(std::string_view text);
 
 }  // namespace teamskill

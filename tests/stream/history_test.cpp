@@ -112,6 +112,8 @@ TEST_F(Files, DamageIsNamedByFileAndLine) {
   EXPECT_THAT(read(std::string("PK\3\4\0\0", 6)).back(), StartsWith("a: it is not text"));
   EXPECT_THAT(read("match,player,rank\n1,a,1\n2,a,1\n1,b,2").back(),
               HasSubstr("rows are together"));
+  EXPECT_THAT(read("match,team,player,win\n1,red,a,1\n1,red,b,1\n2,red,a,1\n1,blue,c,0").back(),
+              HasSubstr("rows are together"));
   EXPECT_THAT(read("match,team,player,win\n1,red,a,1\n1,Red,b,1\n1,blue,c,0").back(),
               HasSubstr("spelt two ways"));
   EXPECT_THAT(read("left,right\na,b\n").back(), HasSubstr("header \"left,right\""));

@@ -213,7 +213,7 @@ TEST(PlayerReader, ReadsBackBothOfOurFormats) {
 
 TEST(PlayerReader, NeedsOnlyAPlayerAndAMean) {
   for (const std::string_view text :
-       {R"({"player":42,"mu":30,"sigma":null,"x":[]})", "\xEF\xBB\xBFMu;Player\n\n;\n30;42"}) {
+       {R"({"player":42,"mu":30,"sigma":null,"x":[]})", "[{\n\"player\":42,\n\"mu\":30}\n]", "\xEF\xBB\xBFMu;Player\n\n;\n30;42"}) {
     const auto ratings = read_player_records(text);
     ASSERT_TRUE(ratings) << ratings.error().message;
     ASSERT_EQ(ratings->size(), 1U);
@@ -222,6 +222,22 @@ TEST(PlayerReader, NeedsOnlyAPlayerAndAMean) {
     EXPECT_EQ(ratings->front().player, "42");
     EXPECT_EQ(row.belief.variance, 4);
     EXPECT_EQ(row.points, 24);
+  }
+}
+
+TEST(PlayerReader, ReadsCsvAsSpreadsheetsSaveIt) {
+  for (const std::string_view text : {
+           "Ladder, spring\r\n\r\nPlayer;Mu;Sigma;Last played;\r\na;1.531,5;NA;01.02.2024;\r\n"
+           ";;;\r\nb;2;3;13.02.2024;",
+           "player|mu|last_played\ra|1531.5|2/1/24\rplayer|mu|last_played\rb|2|2/13/24",
+           "# Ratings\nplayer\tmu\tlast_played\na\t1,531.5\t45323\nb\t2\t45335\n",
+       }) {
+    const auto ratings = read_player_records(text);
+    ASSERT_TRUE(ratings) << ratings.error().message;
+    ASSERT_EQ(ratings->size(), 2U) << text;
+    EXPECT_EQ(ratings->front().mu, 1531.5);
+    EXPECT_FALSE(ratings->front().sigma);
+    EXPECT_EQ(ratings->front().last_played, 1'706'745'600'000) << text;
   }
 }
 
@@ -236,8 +252,13 @@ TEST(PlayerReader, NamesTheLineAndTheCause) {
            {R"({"player":"a","mu":1,"matches":1.5})", "1: matches must be"},
            {R"({"player":"a","mu":1,"last_played":"soon"})", "1: last_played must be"},
            {R"({"player":"a")", "1: not a JSON object"},
-           {"name,rating\na,1", "1: expected JSON Lines"},
-           {"player,mu\n\"a\nb\",1\nc,nan", "4: mu must be"},
+           {"name,rating\na,1", "1: cannot read CSV with the header \"name,rating\": it needs"},
+           {"Ladder\n\nplayer;mu\na;1.500", "4: mu \"1.500\" could be a decimal or thousands"},
+           {"player,mu,last_played\na,1,01/02/2024", "2: last_played \"01/02/2024\" could be day"},
+           {"player,mu\n\"a\nb\",1\nc,inf", "4: mu must be"},
+           {"[\n{\"player\":\"a\",\"mu\":1},\n{", "3: not valid JSON"},
+           {"", "1: the file holds no player"},
+           {"player,mu\n", "1: the file holds no player"},
            {"player,mu\na,1,5", "2: the row has more cells"}}) {
     const auto ratings = read_player_records(text);
     ASSERT_FALSE(ratings) << text;

@@ -78,6 +78,22 @@ def test_a_full_export_moves_a_pool_to_another_service(serve, tmp_path):
     assert exported(new) == rated_plainly(history)
 
 
+def test_corrections_keep_their_ids_exactly_and_a_fault_is_named_by_its_line(serve, tmp_path):
+    def event(winner, loser):
+        teams = [{"players": [winner], "rank": 1}, {"players": [loser], "rank": 2}]
+        return {"id": "m1", "teams": teams}
+
+    service, path, long_id = serve(), tmp_path / "fix.json", 10**30 + 1
+    service.post_matches([event("bo", long_id)])
+    path.write_text(json.dumps([event(long_id, "bo")], indent=2), encoding="utf-16")
+    admin(service, "correct", path)
+    assert exported(service).keys() == {"bo", str(long_id)}
+
+    path.write_text(f"[\n\n{json.dumps(event('bo', 'bo'), indent=2)}]")
+    for file, cause in (path, "line 3: player"), (tmp_path / "absent", "absent: No such file"):
+        assert cause in teamskill("admin", "correct", file, "--url", service.url, check=False).stderr
+
+
 def test_an_erased_player_leaves_the_api_and_the_disk(serve):
     service = serve("--leaderboard-min-matches", 1)
     teams = [{"players": ["the-leader", "bo"], "rank": 1}, {"players": ["cy", "di"], "rank": 2}]
