@@ -26,7 +26,8 @@ target_link_libraries(teamskill_ratings PUBLIC fmt::fmt hwy::hwy)
 
 teamskill_add_library(sharding)
 target_link_libraries(teamskill_sharding
-                      PUBLIC teamskill_ratings PkgConfig::xxhash TBB::tbb Threads::Threads)
+                      PUBLIC teamskill_ratings hwy::hwy_contrib PkgConfig::xxhash TBB::tbb
+                             Threads::Threads)
 
 if(TEAMSKILL_BUILD_PROGRAM)
   include(cmake/program.cmake)

@@ -28,6 +28,15 @@ bool Ladder::Engine::release_unread() {
   return oldest != nullptr;
 }
 
+PlayerRows* Ladder::Engine::begin_before_images(const MatchList& list) {
+  auto lock = tables->gate.write();
+  if (!release_unread() || list.matches.empty()) return nullptr;
+  lock.unlock();
+  tables->players.prepare_batch(list);
+  lock = tables->gate.write();
+  return &tables->players.begin_batch();
+}
+
 void Ladder::Engine::end_epoch(Detail detail, Rated& rated) {
   model->end_epoch();
   EstablishedTable& established = tables->subgroups.established;
@@ -59,21 +68,12 @@ void Ladder::rate(const MatchList& list, Detail detail, Rated& rated, Workers& w
   engine.match_epochs.clear();
   engine.vocabulary = Vocabulary::number(engine.vocabulary, list, engine.labels);
   TEAMSKILL_CHECK(list.matches.empty() || list.matches.front().seq > engine.totals.seq);
-  {
-    const auto lock = engine.tables->gate.write();
-    const bool read = engine.release_unread() && !list.matches.empty();
-    engine.rater.begin({engine.model.get(), &list, engine.labels.data(), detail, &rated,
-                        read ? &engine.tables->players.begin_batch(list) : nullptr});
-  }
+  engine.rater.begin({engine.model.get(), &list, engine.labels.data(), detail, &rated,
+                      engine.begin_before_images(list)});
   for (std::size_t begin = 0, end = 0; begin < list.matches.size(); begin = end) {
     end = std::min(list.matches.size(), begin + (engine.epoch_end() - engine.totals.matches));
     engine.waves.schedule(list, begin, end);
-    {
-      const auto lock = engine.tables->gate.write();
-      for (std::size_t wave = 0; wave < engine.waves.size(); ++wave) {
-        engine.rater.rate(engine.waves[wave], engine.epoch, workers, engine.totals);
-      }
-    }
+    engine.rater.rate(engine.waves, engine.epoch, workers, engine.totals);
     engine.model->learn(engine.rater.lessons(begin, end));
     engine.totals.matches += end - begin;
     engine.totals.seq = list.matches[end - 1].seq;

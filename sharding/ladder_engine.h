@@ -23,6 +23,8 @@ struct Ladder::Engine {
   std::uint64_t epoch_end() const;
   // Frees what no snapshot needs, and says whether any is alive. The caller holds the gate.
   bool release_unread();
+  // Null while no snapshot is alive.
+  PlayerRows* begin_before_images(const MatchList& list);
   void end_epoch(Detail detail, Rated& rated);
 
   std::unique_ptr<Model> model;

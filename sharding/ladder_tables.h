@@ -1,6 +1,7 @@
 // What a ladder and its snapshots share.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -16,8 +17,22 @@ namespace teamskill {
 // A reader-writer lock that lets neither side starve the other: whoever waits holds the turnstile.
 class Gate {
  public:
-  [[nodiscard]] auto read() const { return pass<std::shared_lock<std::shared_mutex>>(); }
-  [[nodiscard]] auto write() const { return pass<std::unique_lock<std::shared_mutex>>(); }
+  using WriteLock = std::unique_lock<std::shared_mutex>;
+
+  [[nodiscard]] auto read() const {
+    ++waiting_readers_;
+    auto lock = pass<std::shared_lock<std::shared_mutex>>();
+    --waiting_readers_;
+    return lock;
+  }
+  [[nodiscard]] WriteLock write() const { return pass<WriteLock>(); }
+
+  // Costs next to nothing while no reader waits.
+  void let_readers_through(WriteLock& held) const {
+    if (waiting_readers_.load(std::memory_order_relaxed) == 0) return;
+    held.unlock();
+    held = write();
+  }
 
  private:
   template <typename Lock>
@@ -26,12 +41,13 @@ class Gate {
     return Lock(mutex_);
   }
 
+  mutable std::atomic<int> waiting_readers_ = 0;
   mutable std::mutex turnstile_;
   mutable std::shared_mutex mutex_;
 };
 
-// The ladder holds the gate for at most an epoch's matches at a time, and a reader for a slice of
-// rows. Stripe locks are only ever taken inside it.
+// A reader waits at the gate for one round of a wave, and holds it for a slice of rows.
+// Stripe locks are only ever taken inside it.
 struct LadderTables {
   explicit LadderTables(std::size_t player_row_bytes) : players(player_row_bytes) {}
 

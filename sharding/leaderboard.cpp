@@ -1,16 +1,41 @@
 #include "sharding/leaderboard.h"
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
-#include <boost/sort/pdqsort/pdqsort.hpp>
+#include <bit>
 #include <string>
 #include <utility>
 
+#include "sharding/pages.h"
+
 namespace teamskill {
+namespace {
+
+// Turns a double's bits into a number that sorts as it does, and back.
+std::int64_t in_signed_order(std::int64_t bits) { return bits < 0 ? bits ^ INT64_MAX : bits; }
+
+void sort_by_rating(std::span<RankedPlayer> standings) {
+  if (standings.empty()) return;
+  constexpr std::uint64_t sign = std::uint64_t{1} << 63;
+  const Pages memory(standings.size() * sizeof(hwy::K64V64));
+  auto* const keyed = memory.as<hwy::K64V64>();
+  for (std::size_t i = 0; i < standings.size(); ++i) {
+    const auto bits = std::bit_cast<std::int64_t>(double{standings[i].rating});
+    keyed[i].key = static_cast<std::uint64_t>(in_signed_order(bits)) ^ sign;
+    keyed[i].value = standings[i].player;
+  }
+  hwy::Sorter()(keyed, standings.size(), hwy::SortDescending());
+  for (std::size_t i = 0; i < standings.size(); ++i) {
+    const std::int64_t bits = in_signed_order(static_cast<std::int64_t>(keyed[i].key ^ sign));
+    standings[i] = {std::bit_cast<double>(bits), static_cast<PlayerNumber>(keyed[i].value)};
+  }
+}
+
+}  // namespace
 
 void sort_standings(std::span<RankedPlayer> standings, const Roster& roster) {
-  boost::sort::pdqsort_branchless(
-      standings.begin(), standings.end(),
-      [](RankedPlayer a, RankedPlayer b) { return a.rating > b.rating; });
+  sort_by_rating(standings);
   std::vector<std::pair<std::string, PlayerNumber>> tied;
   for (std::size_t first = 0, end = 1; first < standings.size(); first = end++) {
     while (end < standings.size() && standings[end].rating == standings[first].rating) ++end;

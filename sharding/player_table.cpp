@@ -12,10 +12,14 @@ constexpr std::size_t spare_batches_max = 16;
 }  // namespace
 
 const PlayerState& PlayerTable::before_match(PlayerNumber player, Seq seq) const {
-  const auto batch = std::ranges::lower_bound(
-      batches_, seq, {}, [](const BatchUndo& undo) { return undo.matches.back().seq; });
+  const auto batch = std::ranges::lower_bound(batches_, seq, {}, &BatchUndo::last_seq);
   TEAMSKILL_CHECK(batch != batches_.end());
-  const Match& match = *std::ranges::lower_bound(batch->matches, seq, {}, &Match::seq);
+  // Only void matches leave gaps in `seq`, and a search would miss the cache at every step.
+  const std::vector<Match>& matches = batch->matches;
+  const Match& guess =
+      matches[matches.size() - 1 - std::min<Seq>(batch->last_seq - seq, matches.size() - 1)];
+  const Match& match =
+      guess.seq == seq ? guess : *std::ranges::lower_bound(matches, seq, {}, &Match::seq);
   const auto seats = std::span(batch->players).subspan(match.first_seat, match.seat_count);
   const auto seat = std::ranges::find(seats, player);
   TEAMSKILL_CHECK(match.seq == seq && seat != seats.end());
@@ -37,15 +41,20 @@ const PlayerState* PlayerTable::find(PlayerNumber player, const PlayerHorizon& h
   return has_rating(*row) ? row : nullptr;
 }
 
-PlayerRows& PlayerTable::begin_batch(const MatchList& list) {
-  if (spare_batches_.empty()) spare_batches_.emplace_back();
-  BatchUndo& undo = batches_.emplace_back(std::move(spare_batches_.back()));
-  spare_batches_.pop_back();
+void PlayerTable::prepare_batch(const MatchList& list) {
+  spare_batches_.resize(std::clamp<std::size_t>(spare_batches_.size(), 1, spare_batches_max));
+  BatchUndo& undo = spare_batches_.back();
+  undo.last_seq = list.matches.back().seq;
   undo.matches = list.matches;
   undo.players.resize(list.seats.size());
   std::ranges::transform(list.seats, undo.players.begin(), &Seat::player);
   undo.before.resize(list.seats.size(), rows.row_bytes());
-  return undo.before;
+}
+
+PlayerRows& PlayerTable::begin_batch() {
+  batches_.push_back(std::move(spare_batches_.back()));
+  spare_batches_.pop_back();
+  return batches_.back().before;
 }
 
 void PlayerTable::begin_edit(std::span<const PlayerNumber> players, bool keep_before_images) {
@@ -60,11 +69,8 @@ void PlayerTable::begin_edit(std::span<const PlayerNumber> players, bool keep_be
 }
 
 void PlayerTable::release_before(const PlayerHorizon& oldest) {
-  for (; !batches_.empty() && batches_.front().matches.back().seq <= oldest.seq;
-       batches_.pop_front()) {
-    if (spare_batches_.size() < spare_batches_max) {
-      spare_batches_.push_back(std::move(batches_.front()));
-    }
+  for (; !batches_.empty() && batches_.front().last_seq <= oldest.seq; batches_.pop_front()) {
+    spare_batches_.push_back(std::move(batches_.front()));
   }
   while (!edit_undo_.empty() && edit_undo_.front().edit <= oldest.edits) edit_undo_.pop_front();
 }

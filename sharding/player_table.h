@@ -32,11 +32,13 @@ class PlayerTable {
   // Null for a player who had no rating.
   const PlayerState* find(PlayerNumber player, const PlayerHorizon& horizon) const;
 
-  // Room for a before-image of each seat, which the caller fills before it changes the row.
-  PlayerRows& begin_batch(const MatchList& list);
+  // Room for a before-image of each seat, which the caller fills before it changes the row. Fresh
+  // memory is slow to get, so readers are kept out only for `begin_batch`, and not for this.
+  void prepare_batch(const MatchList& list);
+  PlayerRows& begin_batch();
   // Counts an edit, and keeps the rows as they are if `keep_before_images`.
   void begin_edit(std::span<const PlayerNumber> players, bool keep_before_images);
-  // Frees what the oldest reader cannot see.
+  // Lets go of what the oldest reader cannot see.
   void release_before(const PlayerHorizon& oldest);
   std::uint64_t edits() const { return edits_; }
 
@@ -44,6 +46,7 @@ class PlayerTable {
 
  private:
   struct BatchUndo {
+    Seq last_seq = 0;
     std::vector<Match> matches;
     std::vector<PlayerNumber> players;  // By seat.
     PlayerRows before;

@@ -11,12 +11,6 @@ namespace {
 // A subgroup is established by its first match or its second.
 constexpr std::uint32_t matches_when_established_max = 2;
 
-PlayerRows leader_rows(const LadderSnapshot& ladder, const std::vector<RankedPlayer>& standings) {
-  std::vector<PlayerNumber> leaders(std::min(standings.size(), leader_rows_max));
-  for (std::size_t i = 0; i < leaders.size(); ++i) leaders[i] = standings[i].player;
-  return ladder.players(leaders);
-}
-
 }  // namespace
 
 std::optional<double> leaderboard_rating(const Model& model, const PlayerState& player,
@@ -90,7 +84,7 @@ class StandingsBuilder::Recycler {
   std::vector<RankedPlayer> spare_;
 };
 
-std::shared_ptr<const LadderStandings> StandingsBuilder::advance(const CommittedLadder& now,
+std::shared_ptr<const LadderStandings> StandingsBuilder::advance(CommittedLadder now,
                                                                  const StandingChanges& changes,
                                                                  const ModeSet& modes) {
   const LadderSnapshot& ladder = *now.ladder;
@@ -113,8 +107,12 @@ std::shared_ptr<const LadderStandings> StandingsBuilder::advance(const Committed
     if (mode != overall && !modes[mode]) continue;
     Board& board = boards_[mode];
     if (!board.standings) gather_everyone(ladder, mode, board);
-    merge(board, *now.roster);
-    standings->leaderboards[mode] = {board.standings, leader_rows(ladder, *board.standings)};
+    standings->leaderboards[mode].leaders = ladder.players(find_leaders(board, *now.roster));
+  }
+  now.ladder.reset();
+  for (auto& [mode, leaderboard] : standings->leaderboards) {
+    merge(boards_[mode], *now.roster);
+    leaderboard.standings = boards_[mode].standings;
   }
   return standings;
 }
@@ -155,8 +153,31 @@ void StandingsBuilder::gather_everyone(const LadderSnapshot& ladder, LabelNumber
   });
 }
 
+// Merges only as far down as the leaders could reach.
+std::vector<PlayerNumber> StandingsBuilder::find_leaders(Board& board, const Roster& roster) const {
+  std::span<const RankedPlayer> old;
+  if (board.standings) old = *board.standings;
+  std::size_t end = 0;
+  for (std::size_t unchanged = 0; end < old.size() && unchanged < leader_rows_max; ++end) {
+    if (!changed_.contains(old[end].player)) ++unchanged;
+  }
+  const auto rest = std::ranges::partition(board.changes, [&](RankedPlayer change) {
+    return end == old.size() || change.rating >= old[end - 1].rating;
+  });
+  board.leading_changes = board.changes.size() - rest.size();
+  const auto leading = std::span(board.changes).first(board.leading_changes);
+  sort_standings(leading, roster);
+
+  std::vector<RankedPlayer> merged;
+  merge_standings(old.first(end), changed_, leading.first(std::min(leading.size(), leader_rows_max)),
+                  roster, merged);
+  std::vector<PlayerNumber> leaders(std::min(merged.size(), leader_rows_max));
+  for (std::size_t i = 0; i < leaders.size(); ++i) leaders[i] = merged[i].player;
+  return leaders;
+}
+
 void StandingsBuilder::merge(Board& board, const Roster& roster) const {
-  sort_standings(board.changes, roster);
+  sort_standings(std::span(board.changes).subspan(board.leading_changes), roster);
   std::vector<RankedPlayer> merged = board.recycler->exchange({});
   if (board.standings) {
     merge_standings(*board.standings, changed_, board.changes, roster, merged);

@@ -81,8 +81,9 @@ class StandingsBuilder {
   explicit StandingsBuilder(std::uint32_t min_matches) : min_matches_(min_matches) {}
 
   // The standings of `now`, overall and in `modes`. `changes` are all that came since the last
-  // call; the first call, and the first for each mode, reads the whole ladder instead.
-  std::shared_ptr<const LadderStandings> advance(const CommittedLadder& now,
+  // call; the first call, and the first for each mode, reads the whole ladder instead. It lets go of
+  // the snapshot before the bulk of the work.
+  std::shared_ptr<const LadderStandings> advance(CommittedLadder now,
                                                  const StandingChanges& changes,
                                                  const ModeSet& modes);
 
@@ -91,12 +92,14 @@ class StandingsBuilder {
   struct Board {
     std::shared_ptr<const std::vector<RankedPlayer>> standings;
     std::vector<RankedPlayer> changes;
+    std::size_t leading_changes = 0;  // These come first, and are sorted.
     std::shared_ptr<Recycler> recycler;
   };
 
   void find_erased(const Roster& roster);
   void gather_latest(const StandingChanges& changes, std::size_t roster_size);
   void gather_everyone(const LadderSnapshot& ladder, LabelNumber mode, Board& board) const;
+  std::vector<PlayerNumber> find_leaders(Board& board, const Roster& roster) const;
   void merge(Board& board, const Roster& roster) const;
   void apply_subgroups(const StandingChanges& changes);
   void gather_subgroups(const CommittedLadder& now);

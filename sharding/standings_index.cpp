@@ -10,10 +10,10 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-// Aims at a twentieth of a core. It gives more to keep the lag within a second, but never more
+// Aims at a twelfth of a core. It gives more to keep the lag within a second, but never more
 // than a quarter: beyond that, rating matters more than fresh ranks.
 Clock::duration rest_after(Clock::duration work) {
-  const Clock::duration wanted = std::max<Clock::duration>(20 * work, 50ms);
+  const Clock::duration wanted = std::max<Clock::duration>(11 * work, 50ms);
   return std::max(std::min<Clock::duration>(wanted, 1s - 2 * work), 3 * work);
 }
 
@@ -94,9 +94,8 @@ void StandingsIndex::run() {
     const Clock::time_point start = Clock::now();
     if (was_reset || !builder) builder.emplace(min_matches_);
     std::shared_ptr<const LadderStandings> standings =
-        now.ladder ? builder->advance(now, changes, modes) : nullptr;
+        now.ladder ? builder->advance(std::move(now), changes, modes) : nullptr;
     changes.clear();
-    now = {};
     const Clock::duration work = is_routine ? Clock::now() - start : 0s;
 
     lock.lock();

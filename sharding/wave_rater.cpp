@@ -31,7 +31,10 @@ void WaveRater::begin(const Job& job) {
       rows = std::max(rows, seat.player == anonymous_player ? 0 : seat.player + 1);
     }
   }
-  tables_.players.rows.grow_to(rows);
+  if (rows > tables_.players.rows.size()) {
+    const auto lock = tables_.gate.write();
+    tables_.players.rows.grow_to(rows);
+  }
   if (any_anonymous) anonymous_rows_.resize(list.seats.size(), player_row_bytes(traits));
 
   players_.resize(list.seats.size());
@@ -143,13 +146,17 @@ void WaveRater::collect(BlockWork& work, LadderTotals& totals) const {
   changes.clear();
 }
 
-void WaveRater::rate(std::span<const std::uint32_t> wave, Stamp epoch, Workers& workers,
-                     LadderTotals& totals) {
+void WaveRater::rate(const Waves& waves, Stamp epoch, Workers& workers, LadderTotals& totals) {
   // What a worker finds must still be in its cache when it comes to store.
   const std::size_t most =
-      has_subgroups_ ? workers.count() * round_blocks * block_matches : wave.size();
-  for (std::size_t first = 0; first < wave.size(); first += most) {
-    rate_round(wave.subspan(first, std::min(most, wave.size() - first)), epoch, workers, totals);
+      has_subgroups_ ? workers.count() * round_blocks * block_matches : Waves::matches_max;
+  Gate::WriteLock lock = tables_.gate.write();
+  for (std::size_t number = 0; number < waves.size(); ++number) {
+    const std::span<const std::uint32_t> wave = waves[number];
+    for (std::size_t first = 0; first < wave.size(); first += most) {
+      tables_.gate.let_readers_through(lock);
+      rate_round(wave.subspan(first, std::min(most, wave.size() - first)), epoch, workers, totals);
+    }
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "ratings/rated.h"
 #include "sharding/ladder_tables.h"
+#include "sharding/waves.h"
 #include "sharding/workers.h"
 
 namespace teamskill {
@@ -27,9 +28,8 @@ class WaveRater {
   explicit WaveRater(LadderTables& tables) : tables_(tables) {}
 
   void begin(const Job& job);
-  // The caller holds the gate. Adds to the players and checksum of `totals`.
-  void rate(std::span<const std::uint32_t> wave, Stamp epoch, Workers& workers,
-            LadderTotals& totals);
+  // Adds to the players and checksum of `totals`.
+  void rate(const Waves& waves, Stamp epoch, Workers& workers, LadderTotals& totals);
   // What the model left for these matches.
   std::span<const std::byte> lessons(std::size_t begin, std::size_t end) const;
 

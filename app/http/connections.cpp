@@ -9,6 +9,8 @@
 #include <memory>
 #include <system_error>
 
+#include "app/http/prompt_thread.h"
+
 namespace teamskill {
 namespace {
 
@@ -99,6 +101,7 @@ void Connections::adopt(int socket) {
   place.connection = connection.get();
   try {
     place.thread = std::jthread([this, &place, connection = std::move(connection)] {
+      make_thread_prompt();
       serve_(*connection);
       const std::lock_guard closing(mutex_);
       place.connection = nullptr;

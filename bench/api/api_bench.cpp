@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "app/http/client.h"
+#include "app/http/prompt_thread.h"
 #include "app/http/url.h"
 #include "bench/api/busy_service.h"
 
@@ -27,7 +28,9 @@ using Clock = std::chrono::steady_clock;
 using Random = std::mt19937_64;
 
 constexpr double arrivals_per_second = 50'000;
+constexpr double flat_out = 0;
 
+std::uint64_t pool_players = 10'000'000;
 std::unique_ptr<BusyService> service;
 
 double seconds(Clock::duration duration) { return std::chrono::duration<double>(duration).count(); }
@@ -84,8 +87,10 @@ Question matchmake_10000(Random& random) {
 
 // Asks on a fixed schedule and times each answer from when it was due, so a stall counts in full.
 void answer(benchmark::State& state, Question (*make)(Random&), Clock::duration interval) {
+  if (!service) service = std::make_unique<BusyService>(pool_players, PoolSettings{});
   Random random(service->seq());
-  std::vector<Question> questions(6s / interval);
+  // As long as it takes for a checkpoint to fall due, so that each kind of question meets one.
+  std::vector<Question> questions(20s / interval);
   std::ranges::generate(questions, [&] { return make(random); });
   HttpClient client = std::move(*HttpClient::open(service->url()));
   const auto ask = [&](const Question& question) {
@@ -103,7 +108,8 @@ void answer(benchmark::State& state, Question (*make)(Random&), Clock::duration 
   double lag_max = 0;
   const Seq first_seq = service->seq();
   const Clock::time_point start = Clock::now();
-  for ([[maybe_unused]] auto once : state) {
+  const auto ask_all = [&] {
+    make_thread_prompt();  // A real client would not queue for the service's cores.
     for (Clock::time_point due = start; const Question& question : questions) {
       std::this_thread::sleep_until(due += interval);
       const std::string body = ask(question);
@@ -112,7 +118,8 @@ void answer(benchmark::State& state, Question (*make)(Random&), Clock::duration 
       const Seq indexed = nlohmann::json::parse(body).at("rank_seq");
       lag_max = std::max(lag_max, static_cast<double>(service->seq() - indexed));
     }
-  }
+  };
+  for ([[maybe_unused]] auto once : state) std::jthread(ask_all).join();
   state.counters["matches_per_s"] =
       static_cast<double>(service->seq() - first_seq) / seconds(Clock::now() - start);
   std::ranges::sort(milliseconds);
@@ -122,15 +129,19 @@ void answer(benchmark::State& state, Question (*make)(Random&), Clock::duration 
   if (make == rank) state.counters["index_lag_max_s"] = lag_max / arrivals_per_second;
 }
 
-// Takes turns without the index and the recent history, and with them.
-void index_cost(benchmark::State& state, double per_second) {
+// Takes turns without the index and the recent history, and with them. There are no checkpoints,
+// which would fall on some turns and not others, and make the index's share of the work look less.
+void index_cost(benchmark::State& state) {
+  service.reset();
+  service = std::make_unique<BusyService>(pool_players,
+                                          PoolSettings{.checkpoint_interval = UINT32_MAX});
   std::array<double, 2> matches{};
   std::array<double, 2> wall{};
   std::array<double, 2> cpu{};
   for ([[maybe_unused]] auto once : state) {
-    for (const bool on : {false, true, true, false}) {
+    for (const bool on : {false, true, true, false, false, true, true, false}) {
       service->set_indexing(on);
-      const std::array senders{traffic(per_second / 2), traffic(per_second / 2)};
+      const std::array senders{traffic(flat_out), traffic(flat_out)};
       std::this_thread::sleep_for(2s);
       const Seq first_seq = service->seq();
       const Clock::time_point start = Clock::now();
@@ -146,6 +157,7 @@ void index_cost(benchmark::State& state, double per_second) {
   state.counters["slowdown_percent"] = 100 * (1 - matches[1] / wall[1] / (matches[0] / wall[0]));
   state.counters["cores_without"] = cpu[0] / wall[0];
   state.counters["cores_with"] = cpu[1] / wall[1];
+  service.reset();
 }
 
 template <typename Function, typename... Arguments>
@@ -164,10 +176,9 @@ int main(int argc, char** argv) {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   spdlog::set_level(spdlog::level::warn);
   const char* players = std::getenv("TEAMSKILL_BENCH_PLAYERS");
-  service = std::make_unique<BusyService>(players == nullptr ? 10'000'000 : std::stoull(players));
-  benchmark::AddCustomContext("players", std::to_string(service->players()));
+  if (players != nullptr) pool_players = std::stoull(players);
+  benchmark::AddCustomContext("players", std::to_string(pool_players));
 
-  add("index_cost/flat_out", index_cost, 0.0);
   add("answer/player", answer, player, 3ms);
   add("answer/player_with_rank", answer, rank, 3ms);
   add("answer/leaderboard_top_page", answer, top_page, 3ms);
@@ -175,6 +186,7 @@ int main(int argc, char** argv) {
   add("answer/predict", answer, predict, 3ms);
   add("answer/balance_10", answer, balance_10, 10ms);
   add("answer/matchmake_10000", answer, matchmake_10000, 300ms);
+  add("index_cost", index_cost);
   benchmark::RunSpecifiedBenchmarks();
 
   rusage usage{};

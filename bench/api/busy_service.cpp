@@ -24,11 +24,10 @@ constexpr std::size_t submitted_max = 8192;
 
 std::string bench_player_id(std::uint64_t number) { return fmt::format("player-{:09}", number); }
 
-BusyService::BusyService(std::uint64_t players)
+BusyService::BusyService(std::uint64_t players, PoolSettings settings)
     : players_(players / seats * seats),
       folder_(std::filesystem::temp_directory_path() / fmt::format("teamskill-api-{}", getpid())),
       service_(std::move(*Service::open(folder_))) {
-  PoolSettings settings;
   settings.decode = [decoder = EventDecoder()](Batch& batch) { decoder.decode(batch); };
   pool_ = *service_->add_pool(std::string(embedded_pool_name), settings);
   api_ = std::make_unique<Api>(ApiConfig{.leaderboard_min_matches = 1}, AccessPolicy{}, *service_);

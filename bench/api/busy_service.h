@@ -1,4 +1,4 @@
-// A real embedded service with the default settings and a large pool, and traffic to send it.
+// A real embedded service with a large pool, and traffic to send it.
 #pragma once
 
 #include <atomic>
@@ -22,7 +22,7 @@ std::string bench_player_id(std::uint64_t number);
 class BusyService final : private PoolObserver {
  public:
   // Returns once every player has played, and so is on the leaderboard.
-  explicit BusyService(std::uint64_t players);
+  BusyService(std::uint64_t players, PoolSettings settings);
   ~BusyService() override;
 
   // Whether the API's index and history follow the pool. No traffic may be under way.

@@ -5,6 +5,7 @@
 
 namespace teamskill {
 
+class Disk;
 class Housekeeper;
 class Runner;
 struct PoolContext;
@@ -13,6 +14,7 @@ struct AdminAccess {
   PoolContext& context;
   Runner& runner;
   Housekeeper& housekeeper;
+  Disk& disk;
 };
 
 // Does the work on the calling thread, while the pool goes on rating. Actions that change the pool

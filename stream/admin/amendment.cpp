@@ -83,9 +83,9 @@ void add_records(CommandWork& work, const Amendment& amendment, std::uint64_t re
   }
 }
 
-// Leaves the new pool level with the operation's state, or for a real change just short of now.
-Attempt<std::unique_ptr<Recompute>> recompute_behind(const Operation& operation,
-                                                     const Amend& amend) {
+// Leaves the new pool level with the operation's state, or if it `catches_up` just short of now.
+Attempt<std::unique_ptr<Recompute>> recompute_behind(const Operation& operation, const Amend& amend,
+ bool catches_up) {
   PoolContext& context = operation.context();
   const Committed& start = operation.state();
   Mark mark = start.cursor.mark;
@@ -95,7 +95,7 @@ Attempt<std::unique_ptr<Recompute>> recompute_behind(const Operation& operation,
                        start.roster, start.cursor.entry);
   TEAMSKILL_TRY(recompute);
   TEAMSKILL_TRY((*recompute)->advance_to(start.cursor.entry));
-  for (int round = 0; round < catch_up_rounds_max && !operation.dry_run(); ++round) {
+  for (int round = 0; round < catch_up_rounds_max && catches_up; ++round) {
     const auto now = context.bulletin.committed();
     const std::uint64_t reached = (*recompute)->working().cursor.mark.effort;
     if (!now || now->cursor.mark.effort <= reached + paused_effort) break;
@@ -112,12 +112,10 @@ Granted<std::optional<Json>> carry_out(Operation& operation, const Amendment& am
   std::shared_ptr<const PoolSnapshot> after;
   std::unique_ptr<Recompute> recompute;
   if (amend.recomputes()) {
-    if (operation.dry_run()) {
-      before = operation.state().snapshot;
-    } else {
-      operation.let_go_of_snapshot();
-    }
-    auto started = recompute_behind(operation, amend);
+    // Later newcomers get the numbers that a dry run has borrowed for its own.
+    const bool catches_up = amendment.unenrolled.empty();
+    if (catches_up) operation.let_go_of_snapshot();
+    auto started = recompute_behind(operation, amend, catches_up);
     if (!started) return refusal_of(started.error());
     recompute = std::move(*started);
   }
@@ -149,6 +147,10 @@ Granted<std::optional<Json>> carry_out(Operation& operation, const Amendment& am
     }
     TEAMSKILL_TRY(changed);
   } else if (recompute) {
+    if (!operation.state().snapshot) TEAMSKILL_TRY(operation.settle());
+    const auto level = recompute->advance_to(operation.state().cursor.entry);
+    if (!level) return refusal_of(level.error());
+    before = operation.state().snapshot;
     Pool& pool = recompute->working().pool;
     pool.totals().roster_size += amendment.unenrolled.size();
     after = pool.snapshot();
@@ -160,7 +162,8 @@ Granted<std::optional<Json>> carry_out(Operation& operation, const Amendment& am
   return std::optional<Json>(std::in_place, std::move(answer));
 }
 
-Granted<> for_each_journalled_match(const Operation& operation, const MatchVisit& visit) {
+Granted<> for_each_journalled_match(Operation& operation, const MatchVisit& visit) {
+  operation.let_go_of_snapshot();
   PoolContext& context = operation.context();
   const Committed& state = operation.state();
   auto reader = JournalReader::open_earliest(context.transport);
@@ -180,7 +183,7 @@ Granted<> for_each_journalled_match(const Operation& operation, const MatchVisit
       visit(batch.list.matches[match], batch.origins[match]);
     }
   }
-  return done;
+  return operation.settle();
 }
 
 }  // namespace teamskill

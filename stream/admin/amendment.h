@@ -30,8 +30,9 @@ struct Amendment {
 // Returns the answer, with who moved or would move; nothing if an awaited match arrived meanwhile.
 Granted<std::optional<Json>> carry_out(Operation& operation, const Amendment& amendment);
 
-// Visits the journal's matches as they now stand, as far back as it goes.
+// Visits the journal's matches as they now stand, as far back as it goes, and then renews the
+// operation's state.
 using MatchVisit = std::function<void(const Match&, const MatchOrigin&)>;
-Granted<> for_each_journalled_match(const Operation& operation, const MatchVisit& visit);
+Granted<> for_each_journalled_match(Operation& operation, const MatchVisit& visit);
 
 }  // namespace teamskill

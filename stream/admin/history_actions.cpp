@@ -16,7 +16,7 @@ constexpr std::size_t corrections_max = 10'000;
 // The `seq` of each id's latest match, or 0 if the pool has none.
 using SeqById = boost::unordered_flat_map<std::string, Seq>;
 
-Granted<> find_matches(const Operation& operation, SeqById& seqs) {
+Granted<> find_matches(Operation& operation, SeqById& seqs) {
   const PoolSnapshot& pool = *operation.state().snapshot;
   bool all_found = true;
   for (auto& [id, seq] : seqs) {

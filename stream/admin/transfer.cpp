@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <mutex>
+#include <utility>
 
 #include "stream/admin/actions.h"
 #include "stream/admin/full_state.h"
@@ -9,6 +11,7 @@
 #include "stream/records/player_reader.h"
 #include "stream/records/player_record.h"
 #include "stream/storage/checksum.h"
+#include "stream/storage/disk.h"
 
 namespace teamskill {
 namespace {
@@ -42,6 +45,37 @@ bool write_season(const Committed& state, const std::string& name, const Write& 
     for (const std::string& record : page->players) text.append(record).push_back('\n');
     if (!text.empty() && !write(text)) return false;
   }
+}
+
+Attempt<std::unique_ptr<File>> create_nameless_file(Disk& disk) {
+  static std::mutex naming;
+  const std::scoped_lock lock(naming);
+  auto file = disk.create("export.new");
+  if (file) TEAMSKILL_TRY(disk.remove("export.new"));
+  return file;
+}
+
+// Sets the whole answer aside first, since rating would end up waiting for a slow client.
+Granted<AdminAnswer> answer_from_file(Disk& disk, const std::function<bool(const Write&)>& produce) {
+  auto created = create_nameless_file(disk);
+  if (!created) return refusal_of(created.error());
+  const std::shared_ptr<File> file = std::move(*created);
+  Attempt<> written = done;
+  std::uint64_t size = 0;
+  produce([&](std::string_view bytes) {
+    written = file->write(std::exchange(size, size + bytes.size()), bytes);
+    return static_cast<bool>(written);
+  });
+  if (!written) return refusal_of(written.error());
+  return AdminAnswer{true, [file, size](const Write& write) {
+                       std::string piece(piece_bytes, '\0');
+                       for (std::uint64_t sent = 0; sent < size; sent += piece.size()) {
+                         piece.resize(std::min<std::uint64_t>(piece.size(), size - sent));
+                         const auto count = file->read(sent, piece);
+                         if (!count || *count < piece.size() || !write(piece)) return false;
+                       }
+                       return true;
+                     }};
 }
 
 std::vector<std::string_view> views_of(const std::vector<std::string>& names) {
@@ -95,15 +129,16 @@ Granted<AdminAnswer> export_ratings(const AdminAccess& access, Arguments& argume
   TEAMSKILL_TRY(arguments.check());
   auto state = committed_state(access.context);
   TEAMSKILL_TRY(state);
-  if (season) {
-    if (full) return invalid_request("a season's table has no full export");
-    TEAMSKILL_TRY(season_page(*state, *season, 0, 0));
-    state->snapshot.reset();
+  if (!season) {
+    return answer_from_file(access.disk, [&](const Write& write) {
+      return write_players(*state->snapshot, write) && (!full || write_full_state(*state, write));
+    });
   }
-  return AdminAnswer{true, [state = std::move(*state), full, season](const Write& write) {
-                       if (season) return write_season(state, *season, write);
-                       return write_players(*state.snapshot, write) &&
-                              (!full || write_full_state(state, write));
+  if (full) return invalid_request("a season's table has no full export");
+  TEAMSKILL_TRY(season_page(*state, *season, 0, 0));
+  state->snapshot.reset();
+  return AdminAnswer{true, [state = std::move(*state), name = *season](const Write& write) {
+                       return write_season(state, name, write);
                      }};
 }
 

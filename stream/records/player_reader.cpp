@@ -66,10 +66,12 @@ Result<TimeMs> time_in(const Record& record, const TextStyle& style) {
   std::optional<TimeMs> time = no_time;
   if (const auto* epoch = std::get_if<double>(&record[last_played])) time = time_from_epoch(*epoch);
   if (const auto* text = std::get_if<std::string_view>(&record[last_played])) {
-    time = style.counts_days ? parse_day_number(*text, style.numbers) : std::nullopt;
+    if (const auto day = parse_day_number(*text, style.numbers); day && style.counts_days) {
+      return *day;
+    }
     const DateOrder order =
         style.date_order == DateOrder::unknown ? date_order_of(*text) : style.date_order;
-    if (!time) time = parse_time(*text, order);
+    time = parse_time(*text, order);
     if (!time && order == DateOrder::unknown && needs_date_order(*text)) {
       time = parse_time(*text, DateOrder::day_first);
       if (time != parse_time(*text, DateOrder::month_first)) {

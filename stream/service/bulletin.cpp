@@ -35,13 +35,15 @@ PoolSizes sizes_of(const PoolSnapshot& snapshot) {
 }  // namespace
 
 Bulletin::Bulletin(const std::string& pool, const PoolSettings& settings)
-    : pool_(pool), probe_(pool, model_names(settings.pool), rejection_reasons(settings)) {}
+    : pool_(pool), reader_lead_max_(settings.reader_lead_max), probe_(pool, model_names(settings.pool), rejection_reasons(settings)) {}
 
 void Bulletin::post_quietly(Committed committed) {
   probe_.sizes_measured(sizes_of(*committed.snapshot));
   // The old state is let go outside the lock, since that may free a whole pool.
   const std::scoped_lock lock(mutex_);
   std::swap(committed_, committed);
+  std::erase_if(posted_, [](const Posted& posted) { return posted.snapshot.expired(); });
+  posted_.push_back({committed_.snapshot, committed_.cursor.mark.effort});
 }
 
 void Bulletin::post_reset(Committed committed) {
@@ -50,6 +52,11 @@ void Bulletin::post_reset(Committed committed) {
   models.reserve(snapshot->ladders.size());
   for (const auto& ladder : snapshot->ladders) models.push_back(ladder->model().traits().name);
   probe_.models_changed(models);
+  {
+    // What was posted before may be of a pool that has been replaced, and so grows no more.
+    const std::scoped_lock lock(mutex_);
+    posted_.clear();
+  }
   post_quietly(std::move(committed));
   for (PoolObserver* observer : observers_) observer->pool_reset(snapshot);
 }
@@ -85,6 +92,14 @@ std::optional<Committed> Bulletin::committed() const {
 std::shared_ptr<const PoolSnapshot> Bulletin::snapshot() const {
   const std::scoped_lock lock(mutex_);
   return revealed_ ? committed_.snapshot : nullptr;
+}
+
+bool Bulletin::waits_for_reader() const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(posted_, [this](const Posted& posted) {
+    return posted.effort + reader_lead_max_ < committed_.cursor.mark.effort &&
+           !posted.snapshot.expired();
+  });
 }
 
 void Bulletin::set_state(PoolState state, const std::string& trouble) {

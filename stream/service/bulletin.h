@@ -34,18 +34,28 @@ class Bulletin {
   std::optional<Committed> committed() const;
   std::shared_ptr<const PoolSnapshot> snapshot() const;
 
+  // Whether somebody still reads a state that is over `reader_lead_max` behind.
+  bool waits_for_reader() const;
+
   // Logs each change.
   void set_state(PoolState state, const std::string& trouble = {});
   void set_holder(std::string holder);
   PoolStatus status() const;
 
  private:
+  struct Posted {
+    std::weak_ptr<const PoolSnapshot> snapshot;
+    std::uint64_t effort = 0;
+  };
+
   std::string pool_;
+  std::uint64_t reader_lead_max_;
   PoolProbe probe_;
   std::vector<PoolObserver*> observers_;
 
   mutable std::mutex mutex_;
   Committed committed_;
+  std::vector<Posted> posted_;  // Since the last reset, oldest first.
   bool revealed_ = false;
   PoolStatus status_;
 };

@@ -37,12 +37,13 @@ std::chrono::milliseconds longer(std::chrono::milliseconds wait) {
 }  // namespace
 
 struct LivePool::Parts {
-  Parts(std::string name, PoolSettings settings, const Rules& rules, std::shared_ptr<Disk> disk,
+  Parts(std::string name, PoolSettings settings, const Rules& rules, std::shared_ptr<Disk> folder,
         std::unique_ptr<Transport> given)
       : embedded(given == nullptr),
+        disk(std::move(folder)),
         transport(embedded ? make_embedded_transport(inbox, std::make_unique<LocalLogs>(disk))
                            : std::move(given)),
-        checkpoints(make_checkpoint_files(std::move(disk))),
+        checkpoints(make_checkpoint_files(disk)),
         bulletin(name, settings),
         context{std::move(name), std::move(settings), rules, *transport, *checkpoints,
                 bulletin,        wall_clock},
@@ -55,6 +56,7 @@ struct LivePool::Parts {
   void mind_inbox();
 
   bool embedded;
+  std::shared_ptr<Disk> disk;
   Inbox inbox;
   std::unique_ptr<Transport> transport;
   std::unique_ptr<CheckpointStore> checkpoints;
@@ -126,8 +128,8 @@ void LivePool::Parts::keep_house() {
   while (!ended) {
     const auto began = steady_clock::now();
     const auto worked = housekeeper.step();
-    // Resting as long as the work took leaves rating most of the machine, however large the pool.
-    auto rest = std::chrono::duration_cast<std::chrono::milliseconds>(steady_clock::now() - began);
+    // This leaves rating most of the machine, however large the pool.
+    auto rest = 3 * std::chrono::duration_cast<std::chrono::milliseconds>(steady_clock::now() - began);
     if (!worked && !context.draining) {
       spdlog::warn("pool {}: a checkpoint or publication is put off: {}", context.name,
                    worked.error().message);
@@ -225,7 +227,7 @@ Result<std::vector<Fate>, Refusal> LivePool::submit(std::span<const std::string_
 }
 
 Result<AdminAnswer, Refusal> LivePool::admin(const AdminRequest& request) {
-  return run_admin({parts_->context, parts_->runner, parts_->housekeeper}, request);
+  return run_admin({parts_->context, parts_->runner, parts_->housekeeper, *parts_->disk}, request);
 }
 
 }  // namespace teamskill

@@ -26,6 +26,9 @@ struct PoolSettings {
   std::uint64_t journal_horizon = 0;
   // About this many matches pass between checkpoints, and so are replayed by a restart.
   std::uint64_t checkpoint_interval = 1'000'000;
+  // The pool keeps a copy of all that changes while an older state is read, as for a checkpoint.
+  // To bound that memory, rating waits once it is about this many matches ahead of such a reader.
+  std::uint64_t reader_lead_max = 1'000'000;
 };
 
 }  // namespace teamskill

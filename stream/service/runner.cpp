@@ -74,6 +74,7 @@ Attempt<Runner::Wait> Runner::advance() {
 }
 
 Attempt<Runner::Wait> Runner::follow() {
+  if (context_.bulletin.waits_for_reader()) return Wait::journal;
   const auto progress = follower_->advance();
   TEAMSKILL_TRY(progress);
   if (*progress == Follower::Progress::moved) return Wait::nothing;
@@ -181,7 +182,9 @@ Attempt<Runner::Wait> Runner::rate() {
 
   PipelineEnds ends;
   ends.read = [&](Batch& batch) {
-    if (!is_wanted() || !committer_->has_room()) return false;
+    if (!is_wanted() || !committer_->has_room() || context_.bulletin.waits_for_reader()) {
+      return false;
+    }
     if (const auto read = transport.read_input(batch); !read) {
       unread = read.error();
       return false;

@@ -1,9 +1,12 @@
 // A whole file: CSV above all, but also whatever else its first bytes make of it, such as gzip,
-// UTF-16 or a JSON array.
+// UTF-16 or a JSON array. It is read both as starting ratings and as matches.
 #include <zstd.h>
+
+#include <tuple>
 
 #include "stream/files/file_reader.h"
 #include "stream/formats/match_builder.h"
+#include "stream/records/player_reader.h"
 #include "tests/fuzz/samples.h"
 #include "tests/fuzz/sound_batch.h"
 
@@ -33,6 +36,8 @@ std::vector<std::string> make_samples() {
       ("Title\r\nDate;Time;Home team;Away team;Home score;Away score;Neutral\r\n"
        "13/02/24;18:30;a;b;1,5;1 000;TRUE\r\n"),
       "date\t1st\t2nd\t3rd\n1 May 2026\ta\tb\t\n",
+      "Ladder\nplayer;mu;sigma;last played\na;1.531,5;NA;13/02/24\n",
+      R"([{"player":1,"mu":25,"matches":3,"last_played":1777636800}])",
       "player1,player2,result\na,b,3-1\nb,a,1/2-1/2\n",
       ("match id,end time,mode,team,player,win?,score,kills,weight,quit,party\n"
        "m,2026-05-01 12:00:00 "
@@ -47,6 +52,7 @@ std::vector<std::string> make_samples() {
 }
 
 void fuzz(std::string_view input) {
+  std::ignore = read_player_records(input);
   const InputConfig config;
   Result<FileReader> reader = FileReader::open(std::make_unique<MemoryStream>(input), "", config);
   if (!reader) return;

@@ -22,7 +22,7 @@ using Table = std::vector<std::pair<double, std::string>>;  // Negated rating, t
 std::shared_ptr<Roster> scrambled_roster(PlayerNumber players) {
   auto roster = std::make_shared<Roster>();
   for (PlayerNumber player = 0; player < players; ++player) {
-    roster->enroll("p" + std::to_string(player * 7919 % 10'007));
+    roster->enroll("p" + std::to_string(player * 7919 % 10'007) + std::string(player / 10'007, '+'));
   }
   return roster;
 }
@@ -82,6 +82,33 @@ TEST(StandingsIndex, EqualsAFreshSortAfterEveryBatch) {
     }
     EXPECT_GT(club.indexed(overall).size(), 250);
     EXPECT_EQ(club.indexed(1).empty(), model == std::string("elo"));
+  }
+}
+
+TEST(StandingsIndex, KeepsTheRowsOfExactlyTheLeadersOfALargePool) {
+  constexpr PlayerNumber players = 3 * leader_rows_max;
+  for (const char* model : {"elo", "trueskill"}) {
+    Club club(model, players);
+    const MatchList all = random_matches({.matches = 30'000, .players = players});
+    for (std::size_t first = 0; first < all.matches.size(); first += 5000) {
+      club.play(slice(all, first, 5000));
+      std::shared_ptr<const LadderStandings> standings;
+      do {
+        standings = club.index.standings(overall, 60s);
+        std::this_thread::yield();
+      } while (standings->seq < club.ladder.totals().seq);
+
+      ASSERT_EQ(club.indexed(overall), club.sorted_afresh(overall)) << model << " at " << first;
+      const auto& [order, leaders] = standings->leaderboards.at(overall);
+      ASSERT_EQ(leaders.size(), std::min(order->size(), leader_rows_max));
+      const auto snapshot = club.ladder.snapshot();
+      for (std::size_t place = 0; place < leaders.size(); ++place) {
+        const PlayerNumber player = (*order)[place].player;
+        const PlayerState row = snapshot->players({&player, 1})[0];
+        ASSERT_EQ(std::pair(leaders[place].seq, leaders[place].belief.mean),
+                  std::pair(row.seq, row.belief.mean));
+      }
+    }
   }
 }
 

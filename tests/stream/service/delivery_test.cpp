@@ -161,6 +161,20 @@ TEST_F(Delivery, RatingStopsRunningAheadWhileCommitsAreSlow) {
   EXPECT_EQ(broker.messages(Topic::skills).size(), 12) << "and only each player's last record";
 }
 
+TEST_F(Delivery, RatingStopsRunningAheadOfASlowReader) {
+  first.settings.reader_lead_max = 20;
+  run(first);
+  auto read = first.snapshot();
+  for (int sent = 0; sent < 50; sent += 10) {
+    produce(sent, 10);
+    first.settle();
+  }
+  EXPECT_EQ(first.snapshot()->totals.seq, 30);
+  read.reset();
+  first.settle();
+  EXPECT_EQ(first.snapshot()->totals.seq, 50);
+}
+
 TEST_F(Delivery, APausedOwnerIsFenced) {
   run(first);
   broker.produce(match_event("m1", "A", "B"));

@@ -184,7 +184,7 @@ Inbox& Machine::inbox() { return process_->inbox; }
 
 Result<std::string, Refusal> Machine::admin(const std::string& action, const std::string& body) {
   const auto answer =
-      run_admin({process_->context, process_->runner, process_->housekeeper}, {action, body});
+      run_admin({process_->context, process_->runner, process_->housekeeper, *disk}, {action, body});
   TEAMSKILL_TRY(answer);
   std::string text;
   answer->stream([&](std::string_view piece) {
