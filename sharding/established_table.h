@@ -45,7 +45,7 @@ class EstablishedTable {
 
   // The likely row, from the index alone. If there is none, the subgroup is not here.
   RowNumber guess(std::uint64_t hash) const {
-    return index(hash).find(static_cast<std::uint32_t>(hash), [](RowNumber) { return true; });
+    return index(hash).guess(static_cast<std::uint32_t>(hash));
   }
   [[gnu::always_inline]] void prefetch_row(RowNumber row) const {
     teamskill::prefetch(&rows_[row], sizeof(Row));

@@ -8,8 +8,8 @@
 namespace teamskill {
 
 Pages::Pages(std::size_t bytes) {
-  // Rounding up from a quarter of a huge page wastes little, and covers the stripes of an index.
-  const bool huge = bytes >= huge_page_bytes / 4;
+  // Rounding up from half a huge page wastes little, and covers the stripes of an index.
+  const bool huge = bytes >= huge_page_bytes / 2;
   if (huge) bytes = (bytes + huge_page_bytes - 1) / huge_page_bytes * huge_page_bytes;
   std::size_t room = huge ? bytes + huge_page_bytes : bytes;
   void* mapping = mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

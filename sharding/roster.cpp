@@ -84,7 +84,7 @@ struct Roster::Tables {
 
   // The likely player, from the index alone.
   PlayerNumber guess(const PlayerName& name) {
-    return stripe(name).index.find(name.hash, [](PlayerNumber /*player*/) { return true; });
+    return stripe(name).index.guess(name.hash);
   }
 
   PlayerNumber add(const PlayerName& name) {
@@ -122,7 +122,7 @@ Roster::~Roster() = default;
 
 // A look-up is two dependent cache misses: slot, then row. Each gets a tight loop of its own, since
 // a core overlaps only the misses that are close together in the code.
-void Roster::look_up(std::span<const PlayerName> names, std::span<Seat> seats) const {
+[[gnu::flatten]] void Roster::look_up(std::span<const PlayerName> names, std::span<Seat> seats) const {
   Tables& tables = *tables_;
   const auto locks = lock_all<std::shared_lock<std::shared_mutex>>(tables.stripes);
   std::array<PlayerNumber, group_names> guesses{};
@@ -166,9 +166,13 @@ std::size_t Roster::memory_bytes() const {
 }
 
 void Roster::enroll(std::span<const PlayerName> names, MatchList& list) {
+  bool has_strangers = false;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (list.seats[i].player == unnumbered_player) tables_->prefetch_slot(names[i]);
+    if (list.seats[i].player != unnumbered_player) continue;
+    tables_->prefetch_slot(names[i]);
+    has_strangers = true;
   }
+  if (!has_strangers) return;
   for (const Match& match : list.matches) {
     for (std::size_t i = match.first_seat; i < match.first_seat + match.seat_count; ++i) {
       if (list.seats[i].player != unnumbered_player) continue;

@@ -39,6 +39,7 @@ class MatchWindow {
   }
   // `seq` rises, perhaps with gaps.
   void add(Seq seq, const MatchKey& key);
+  void expect(std::uint64_t total) { expected_ = total; }
   void resize(std::uint64_t size);
   void remember_void(std::span<const MatchKey> ids);
   [[nodiscard]] bool load(ByteSource& source, Seq last_seq);
@@ -51,6 +52,7 @@ class MatchWindow {
 
   mutable std::mutex mutex_;
   std::uint64_t size_;
+  std::uint64_t expected_ = 0;
   WindowKeys keys_;
   RecentIndex index_;
 };

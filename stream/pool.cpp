@@ -142,6 +142,11 @@ void Pool::look_up(Batch& batch) const {
   if (!batch.journalled) roster_->look_up(batch.names, batch.list.seats);
 }
 
+void Pool::expect_matches(std::uint64_t total) {
+  const auto lock = window_->lock();
+  window_->expect(total);
+}
+
 bool Pool::is_repeat(const MatchOrigin& origin, Batch& batch) const {
   if (batch.journalled || !origin.key.has_id()) return false;
   if (window_->keys().is_void(origin.key)) {

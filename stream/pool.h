@@ -77,6 +77,9 @@ class Pool {
   ~Pool();
 
   void look_up(Batch& batch) const;
+  // A guess at how many matches there will be in all, which saves growing a table step by step.
+  // Any thread may give it.
+  void expect_matches(std::uint64_t total);
   // Drops duplicates, rejects conflicts and void ids, numbers newcomers, and fixes `seq` and time.
   // `now` stands in for the arrival of events that have none, only to tell a wild time.
   void order(Batch& batch, TimeMs now, bool take_snapshot);

@@ -34,7 +34,10 @@ class History::Reader {
     ends.now = config_.now;
     ends.read = [&](Batch& batch) { return read(batch); };
     ends.decode = [&](Batch& batch) { pass_->decode(batch); };
-    ends.admit = [&](Batch& batch) { return (admitted = admit(batch)) && !found_disorder(); };
+    ends.admit = [&](Batch& batch) {
+      (*pool)->expect_matches(expected_matches());
+      return (admitted = admit(batch)) && !found_disorder();
+    };
     ends.commit = [&](const std::shared_ptr<Batch>& batch) {
       return (committed = judge_rejections(*batch)) && (!outputs.commit || outputs.commit(batch));
     };
@@ -98,6 +101,13 @@ class History::Reader {
     const bool more = pass_->read(batch);
     progress = has_pipe_ && !spool_ ? 0 : pass_->progress();
     return more;
+  }
+
+  // 0 for a pipe, and early on, while what has been read ahead would skew it.
+  std::uint64_t expected_matches() const {
+    const double share = progress;
+    if (share == 0 || summary.matches < 50 * batch_events_max) return 0;
+    return static_cast<std::uint64_t>(static_cast<double>(summary.matches) / share);
   }
 
   // A wild time orders nothing, just as it ages nobody.
