@@ -137,7 +137,8 @@ class Model {
   // player's first match, so the start may be something the model has learned.
   virtual void start(PlayerState& player) const = 0;
 
-  // Fills in the forecasts. Reads no rank, score, statistic or quit, and writes no player.
+  // Fills in the forecasts. Reads no rank, score or statistic, and writes no player. A quitter
+  // counts at weight 1, since any other weight would tell that the team won.
   virtual void predict(const Block& block) const = 0;
 
   // Fills in the same forecasts, if they are wanted, then updates players and subgroups in place.

@@ -39,7 +39,12 @@ class PlayerRows {
     return *reinterpret_cast<const PlayerState*>(&words_[row * row_words_]);
   }
   void assign(std::size_t row, const PlayerState& from) {
-    std::memcpy(&words_[row * row_words_], &from, row_bytes());
+    // Most models have no bytes of their own, and then this needs no call.
+    if (row_bytes() == sizeof from) {
+      (*this)[row] = from;
+    } else {
+      std::memcpy(&words_[row * row_words_], &from, row_bytes());
+    }
   }
 
  private:

@@ -7,7 +7,7 @@ namespace teamskill {
 namespace {
 
 // How much a reader does at one hold of the gate.
-constexpr std::size_t slice_rows = 2048;
+constexpr std::size_t slice_rows = 1024;
 constexpr std::size_t slice_matches = 64;
 
 }  // namespace
@@ -29,37 +29,43 @@ std::size_t LadderSnapshot::player_table_bytes() const {
 PlayerRows LadderSnapshot::players(std::span<const PlayerNumber> players) const {
   PlayerRows rows;
   rows.resize(players.size(), player_row_bytes(model().traits()));
+  std::vector<const PlayerState*> found(std::min(players.size(), slice_rows));
   for (std::size_t first = 0; first < players.size(); first += slice_rows) {
+    const auto slice = players.subspan(first, std::min(slice_rows, players.size() - first));
     const auto lock = tables_->gate.read();
-    for (std::size_t i = first; i < std::min(players.size(), first + slice_rows); ++i) {
-      const PlayerState* found = tables_->players.find(players[i], moment_->players);
-      found != nullptr ? rows.assign(i, *found) : start_player(model(), rows[i]);
+    tables_->players.find(slice, moment_->players, found);
+    for (std::size_t i = 0; i < slice.size(); ++i) {
+      found[i] != nullptr ? rows.assign(first + i, *found[i]) : start_player(model(), rows[first + i]);
     }
   }
   return rows;
 }
 
 bool LadderSnapshot::has_rating(PlayerNumber player) const {
+  const PlayerState* found = nullptr;
   const auto lock = tables_->gate.read();
-  return tables_->players.find(player, moment_->players) != nullptr;
+  tables_->players.find({&player, 1}, moment_->players, {&found, 1});
+  return found != nullptr;
 }
 
 void LadderSnapshot::for_each_player(const PlayerVisit& visit) const {
   PlayerRows rows;
   rows.resize(std::min(slice_rows, moment_->player_rows), player_row_bytes(model().traits()));
   std::vector<PlayerNumber> numbers;
-  for (PlayerNumber next = 0; next < moment_->player_rows; numbers.clear()) {
+  std::vector<const PlayerState*> found(rows.size());
+  for (std::size_t first = 0; first < moment_->player_rows; first += slice_rows) {
+    numbers.resize(std::min(slice_rows, moment_->player_rows - first));
+    std::iota(numbers.begin(), numbers.end(), static_cast<PlayerNumber>(first));
     {
       const auto lock = tables_->gate.read();
-      for (const std::size_t end = std::min(moment_->player_rows, next + slice_rows); next < end;
-           ++next) {
-        const PlayerState* found = tables_->players.find(next, moment_->players);
-        if (found == nullptr) continue;
-        rows.assign(numbers.size(), *found);
-        numbers.push_back(next);
+      tables_->players.find(numbers, moment_->players, found);
+      for (std::size_t i = 0; i < numbers.size(); ++i) {
+        if (found[i] != nullptr) rows.assign(i, *found[i]);
       }
     }
-    for (std::size_t i = 0; i < numbers.size(); ++i) visit(numbers[i], rows[i]);
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      if (found[i] != nullptr) visit(numbers[i], rows[i]);
+    }
   }
 }
 

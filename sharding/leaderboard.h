@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "ratings/match.h"
+#include "sharding/player_set.h"
 #include "sharding/roster.h"
 
 namespace teamskill {
@@ -19,24 +19,6 @@ struct RankedPlayer {
   PlayerNumber player = 0;
 };
 #pragma pack(pop)
-
-// A bit for each player: ten million fit in a core's cache.
-class PlayerSet {
- public:
-  // Empties the set. Only numbers below `roster_size` may then be used.
-  void reset(std::size_t roster_size) { words_.assign(roster_size / 64 + 1, 0); }
-  // Makes room for later numbers, keeping the members.
-  void grow(std::size_t roster_size) {
-    if (words_.size() <= roster_size / 64) words_.resize(roster_size / 64 + 1);
-  }
-  bool contains(PlayerNumber player) const {
-    return (words_[player / 64] >> (player % 64) & 1) != 0;
-  }
-  void insert(PlayerNumber player) { words_[player / 64] |= std::uint64_t{1} << (player % 64); }
-
- private:
-  std::vector<std::uint64_t> words_;
-};
 
 // Best first, and equal ratings by the bytes of the name.
 void sort_standings(std::span<RankedPlayer> standings, const Roster& roster);

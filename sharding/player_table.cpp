@@ -11,34 +11,59 @@ constexpr std::size_t spare_batches_max = 16;
 
 }  // namespace
 
-const PlayerState& PlayerTable::before_match(PlayerNumber player, Seq seq) const {
-  const auto batch = std::ranges::lower_bound(batches_, seq, {}, &BatchUndo::last_seq);
-  TEAMSKILL_CHECK(batch != batches_.end());
-  // Only void matches leave gaps in `seq`, and a search would miss the cache at every step.
-  const std::vector<Match>& matches = batch->matches;
-  const Match& guess =
-      matches[matches.size() - 1 - std::min<Seq>(batch->last_seq - seq, matches.size() - 1)];
-  const Match& match =
-      guess.seq == seq ? guess : *std::ranges::lower_bound(matches, seq, {}, &Match::seq);
-  const auto seats = std::span(batch->players).subspan(match.first_seat, match.seat_count);
-  const auto seat = std::ranges::find(seats, player);
-  TEAMSKILL_CHECK(match.seq == seq && seat != seats.end());
-  return batch->before[match.first_seat + (seat - seats.begin())];
+// An edit leaves `seq` alone, so a search starts from before the first that must not be seen.
+const PlayerState* PlayerTable::before_edits(PlayerNumber player, std::uint64_t edits) const {
+  for (const EditUndo& undo : edit_undo_) {
+    if (undo.edit <= edits) continue;
+    const auto found = std::ranges::lower_bound(undo.players, player);
+    if (found != undo.players.end() && *found == player) {
+      return &undo.before[found - undo.players.begin()];
+    }
+  }
+  return &rows[player];
 }
 
-const PlayerState* PlayerTable::find(PlayerNumber player, const PlayerHorizon& horizon) const {
-  if (player >= rows.size()) return nullptr;
-  const PlayerState* row = &rows[player];
-  // An edit leaves `seq` alone, so start from before the first edit that the reader must not see.
-  for (const EditUndo& undo : edit_undo_) {
-    if (undo.edit <= horizon.edits) continue;
-    const auto found = std::ranges::lower_bound(undo.players, player);
-    if (found == undo.players.end() || *found != player) continue;
-    row = &undo.before[found - undo.players.begin()];
-    break;
+// One loop for each of the three dependent cache misses, so that those of a loop overlap.
+void PlayerTable::step_back(std::span<const PlayerNumber> players, std::span<StepBack> steps,
+                            std::span<const PlayerState*> found) const {
+  for (auto& [position, batch, match] : steps) {
+    const Seq seq = found[position]->seq;
+    const auto holder = std::ranges::lower_bound(batches_, seq, {}, &BatchUndo::last_seq);
+    TEAMSKILL_CHECK(holder != batches_.end());
+    batch = &*holder;
+    // A guess, which is right unless void matches have left gaps in `seq`.
+    match = &batch->matches.back() - std::min<Seq>(batch->last_seq - seq, batch->matches.size() - 1);
+    __builtin_prefetch(match);
   }
-  while (row->seq > horizon.seq) row = &before_match(player, row->seq);
-  return has_rating(*row) ? row : nullptr;
+  for (auto& [position, batch, match] : steps) {
+    const Seq seq = found[position]->seq;
+    if (match->seq != seq) match = &*std::ranges::lower_bound(batch->matches, seq, {}, &Match::seq);
+    TEAMSKILL_CHECK(match->seq == seq);
+    __builtin_prefetch(&batch->players[match->first_seat]);
+  }
+  for (const auto& [position, batch, match] : steps) {
+    const auto seats = std::span(batch->players).subspan(match->first_seat, match->seat_count);
+    const auto seat = std::ranges::find(seats, players[position]);
+    TEAMSKILL_CHECK(seat != seats.end());
+    found[position] = &batch->before[match->first_seat + (seat - seats.begin())];
+    prefetch(found[position], rows.row_bytes());
+  }
+}
+
+void PlayerTable::find(std::span<const PlayerNumber> players, const PlayerHorizon& horizon,
+                       std::span<const PlayerState*> found) const {
+  std::vector<StepBack> steps;
+  for (std::size_t i = 0; i < players.size(); ++i) {
+    found[i] = players[i] < rows.size() ? before_edits(players[i], horizon.edits) : nullptr;
+    if (found[i] != nullptr && found[i]->seq > horizon.seq) steps.push_back({i});
+  }
+  while (!steps.empty()) {
+    step_back(players, steps, found);
+    std::erase_if(steps, [&](const StepBack& step) { return found[step.position]->seq <= horizon.seq; });
+  }
+  for (const PlayerState*& row : found.first(players.size())) {
+    if (row != nullptr && !has_rating(*row)) row = nullptr;
+  }
 }
 
 void PlayerTable::prepare_batch(const MatchList& list) {

@@ -29,8 +29,9 @@ class PlayerTable {
  public:
   explicit PlayerTable(std::size_t row_bytes) : rows(row_bytes) {}
 
-  // Null for a player who had no rating.
-  const PlayerState* find(PlayerNumber player, const PlayerHorizon& horizon) const;
+  // Each player's row as the reader is to see it; null for one who had no rating.
+  void find(std::span<const PlayerNumber> players, const PlayerHorizon& horizon,
+            std::span<const PlayerState*> found) const;
 
   // Room for a before-image of each seat, which the caller fills before it changes the row. Fresh
   // memory is slow to get, so readers are kept out only for `begin_batch`, and not for this.
@@ -57,7 +58,16 @@ class PlayerTable {
     PlayerRows before;
   };
 
-  const PlayerState& before_match(PlayerNumber player, Seq seq) const;
+  // A row that is too new, and the match that made it so.
+  struct StepBack {
+    std::size_t position = 0;
+    const BatchUndo* batch = nullptr;
+    const Match* match = nullptr;
+  };
+
+  const PlayerState* before_edits(PlayerNumber player, std::uint64_t edits) const;
+  void step_back(std::span<const PlayerNumber> players, std::span<StepBack> steps,
+                 std::span<const PlayerState*> found) const;
 
   std::deque<BatchUndo> batches_;
   std::vector<BatchUndo> spare_batches_;

@@ -8,6 +8,8 @@ namespace teamskill {
 namespace {
 
 constexpr std::uint32_t format_version = 1;
+// Fewer are rated by every model sooner than another worker could be called in.
+constexpr std::size_t shared_batch_seats_min = 256;
 
 // A time that is absent or wild gives way to the arrival, or in a file to the previous match's.
 TimeMs effective_time(TimeMs own, TimeMs arrival, TimeMs previous, TimeMs now) {
@@ -230,7 +232,11 @@ void Pool::rate(Batch& batch, Detail detail, Workers& workers) {
     ladders_[model].rate(batch.list, model == 0 ? detail : std::min(detail, Detail::forecasts),
                          batch.rated[model], workers);
   };
-  ladders_.size() == 1 ? rate_with(0) : workers.for_each(ladders_.size(), rate_with);
+  if (ladders_.size() > 1 && batch.list.seats.size() >= shared_batch_seats_min) {
+    workers.for_each(ladders_.size(), rate_with);
+  } else {
+    for (std::size_t model = 0; model < ladders_.size(); ++model) rate_with(model);
+  }
   batch.vocabulary = ladders_.front().vocabulary();
   if (batch.after) complete_snapshot(*batch.after);
 }

@@ -1,5 +1,6 @@
 """Kafka to Kafka, exactly once, against Kafka Streams."""
 
+import itertools
 import json
 import statistics
 import subprocess
@@ -95,17 +96,18 @@ def throughput_rows(plan: Plan) -> Iterator[Row]:
 
 
 def p99_ms(plan: Plan, contender: Contender) -> float:
-    """Warms up on a backlog, then sends the rest of the history on schedule."""
-    warm_up, timed = plan.scaled(400_000), plan.scaled(200_000)
-    events = plan.history(warm_up + timed, plan.players).read_text().splitlines(keepends=True)
-    backlog, live = plan.folder / "backlog.jsonl", plan.folder / "live.jsonl"
-    backlog.write_text("".join(events[:warm_up]))
-    live.write_text("".join(events[warm_up:]))
+    """A backlog warms the contender up, and then a paced run the broker's many small requests."""
+    counts = [plan.scaled(count) for count in (200_000, 150_000, 200_000)]
+    parts = [plan.folder / f"{name}.jsonl" for name in ("backlog", "paced", "timed")]
+    with plan.history(sum(counts), plan.players).open() as events:
+        for part, count in zip(parts, counts, strict=True):
+            part.write_text("".join(itertools.islice(events, count)))
     with fresh_broker() as broker:
-        send(backlog, broker, "--no-wait")
+        send(parts[0], broker, "--no-wait")
         with contender(plan, broker) as process:
-            wait_for(lambda: committed_seq(broker) == warm_up, process, 0.5)
-            report = send(live, broker, "--rate", LATENCY_RATE, "--format", "json")
+            wait_for(lambda: committed_seq(broker) == counts[0], process, 0.5)
+            send(parts[1], broker, "--rate", LATENCY_RATE)
+            report = send(parts[2], broker, "--rate", LATENCY_RATE, "--format", "json")
     return float(json.loads(report)["latency_ms"]["p99"])
 
 

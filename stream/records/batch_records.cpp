@@ -90,7 +90,7 @@ void BatchRecords::append_seat(TextBuffer& out, std::size_t seat) {
   if (taken.player == anonymous_player) at = put(at, R"(,"anonymous":true)");
   at = put_number(put(at, R"(,"mu_before":)"), before.mean);
   at = put_number(put(at, R"(,"sigma_before":)"), std::sqrt(before.variance));
-  out.keep(put(put(put(at, ","), skill_after(seat)), "}"));
+  out.keep(put(put_with_room<skill_room_bytes>(put(at, ","), skill_after(seat)), "}"));
 }
 
 void BatchRecords::append_player(TextBuffer& out, std::size_t seat) {

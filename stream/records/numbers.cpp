@@ -7,6 +7,8 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
+#include <limits>
+#include <type_traits>
 
 #include "stream/records/values.h"
 
@@ -15,9 +17,12 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr int mantissa_bits = 52;
-// Ten units of 2^-60 still fit in 64 bits. That covers values from 2^-8 to 2^52.
-constexpr int fraction_bits_max = 60;
+// From here up, ten units of a double's last place still fit in 64 bits.
+constexpr int exponent_min = -8;
+constexpr int fraction_bits_max = 52 - exponent_min;
+
+constexpr std::uint64_t e4 = 10'000;
+constexpr std::uint64_t e8 = e4 * e4;
 
 // The least power of ten that exceeds a power of two.
 struct Scale {
@@ -37,8 +42,8 @@ constexpr auto scales = [] {
 
 // The value is mantissa / 2^bits. Times `power`, neighbouring doubles lie between 1 and 10 apart,
 // so the nearest integer always reads back right, and at most one multiple of ten does too. That
-// one is shorter. The result has 16 or 17 digits, counting the zeros at its end.
-std::uint64_t shortest_digits(std::uint64_t mantissa, int bits, std::uint64_t power) {
+// one is shorter. With the zeros at its end, a double's has 16 or 17 digits, and a float's 7 to 9.
+[[gnu::always_inline]] inline std::uint64_t shortest_digits(std::uint64_t mantissa, int bits, std::uint64_t power) {
   const __uint128_t scaled = static_cast<__uint128_t>(mantissa) * power;
   const auto whole = static_cast<std::uint64_t>(scaled >> (bits & 63));
   const std::uint64_t one = std::uint64_t{1} << bits;
@@ -55,38 +60,46 @@ std::uint64_t shortest_digits(std::uint64_t mantissa, int bits, std::uint64_t po
   return ((whole - last_digit + 10 * up) & shorter) | (nearest & ~shorter);
 }
 
-// Eight decimal digits, one a byte with the first lowest, by halving all lanes at once.
-[[gnu::always_inline]] inline std::uint64_t spread_digits(std::uint64_t value) {
-  const std::uint64_t fours = value / 10'000 | (value % 10'000) << 32;
-  const std::uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000'007F'0000'007F;
-  const std::uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-  const std::uint64_t tens = (twos * 103 >> 10) & 0x000F'000F'000F'000F;
-  return tens | (twos - 10 * tens) << 8;
+using Bytes = std::uint8_t __attribute__((vector_size(16)));
+using Shorts = std::uint16_t __attribute__((vector_size(16)));
+using Ints = std::uint32_t __attribute__((vector_size(16)));
+using Words = std::uint64_t __attribute__((vector_size(16)));
+
+// The last sixteen decimal digits, one a byte, by halving all lanes at once. The divisions do not
+// wait for each other, since the length of the chain is what printing costs.
+[[gnu::always_inline]] inline Bytes spread_digits(std::uint64_t value) {
+  const auto four = [value](std::uint64_t unit) { return value / unit - value / (unit * e4) * e4; };
+  const auto fours = std::bit_cast<Shorts>(
+      Words{four(e8 * e4) | four(e8) << 32, four(e4) | four(1) << 32});
+  const Shorts hundreds = fours / 100;
+  const Shorts twos =
+      hundreds | std::bit_cast<Shorts>(std::bit_cast<Ints>(fours - hundreds * 100) << 16);
+  const Shorts tens = twos / 10;
+  return std::bit_cast<Bytes>(tens | (twos - tens * 10) << 8);
 }
 
-void put_eight(char* at, std::uint64_t digits) {
-  const std::uint64_t text = digits | 0x3030'3030'3030'3030;
-  std::memcpy(at, &text, sizeof text);
-}
-
-char* put_fixed(char* at, std::uint64_t mantissa, int bits) {
-  constexpr std::uint64_t e8 = 100'000'000;
+// `digits` are 16 or 17, of which `decimals` follow the point.
+[[gnu::always_inline]] inline char* put_fixed(char* at, std::uint64_t digits, int decimals,
+                                              std::uint64_t whole) {
   constexpr std::uint64_t e16 = e8 * e8;
-  const auto [power, decimals] = scales[static_cast<std::size_t>(bits)];
-  const std::uint64_t digits = shortest_digits(mantissa, bits, power);
-  const std::uint64_t high = spread_digits(digits / e8 % e8);
-  const std::uint64_t low = spread_digits(digits % e8);
+  const Bytes spread = spread_digits(digits);
+  const Bytes text = spread + '0';
 
   // All the digits go in first, placed by their end. Then the whole part overwrites their front.
   char* const point = at + std::max(1, (digits >= e16 ? 17 : 16) - decimals);
   char* const end = point + 1 + decimals;
-  put_eight(at, 0);
+  put(at, "00000000");
   end[-17] = static_cast<char>('0' + digits / e16);
-  put_eight(end - 16, high);
-  put_eight(end - 8, low);
-  std::to_chars(at, point, mantissa >> bits);
+  std::memcpy(end - sizeof text, &text, sizeof text);
+  if (whole < 100) [[likely]] {
+    at[0] = static_cast<char>('0' + whole / 10);
+    point[-1] = static_cast<char>('0' + whole % 10);
+  } else {
+    std::to_chars(at, point, whole);
+  }
   *point = '.';
 
+  const auto [high, low] = std::bit_cast<std::array<std::uint64_t, 2>>(spread);
   const int zeros = low != 0 ? std::countl_zero(low) / 8 : 8 + std::countl_zero(high) / 8;
   return zeros >= decimals ? point : end - zeros;
 }
@@ -96,22 +109,35 @@ char* put_any(char* at, auto value) {
                               : put(at, "null");
 }
 
+template <typename Word, typename Real>
+[[gnu::always_inline]] inline char* put_shortest(char* at, Real value) {
+  using Limits = std::numeric_limits<Real>;
+  constexpr int mantissa_bits = Limits::digits - 1;
+  constexpr int exponent_of_units = Limits::max_exponent - 1 + mantissa_bits;
+  constexpr std::uint64_t hidden_bit = std::uint64_t{1} << mantissa_bits;
+  const auto raw = std::bit_cast<Word>(value);
+  const int bits = exponent_of_units - static_cast<int>(Word{raw << 1} >> (mantissa_bits + 1));
+  if (bits < 1 || bits > mantissa_bits - exponent_min) {
+    return raw == 0 ? put(at, "0") : put_any(at, value);
+  }
+  const std::uint64_t mantissa = (raw & (hidden_bit - 1)) | hidden_bit;
+  auto [power, decimals] = scales[static_cast<std::size_t>(bits)];
+  std::uint64_t digits = shortest_digits(mantissa, bits, power);
+  if constexpr (std::is_same_v<Real, float>) {
+    decimals += digits < e8 / 10 ? 9 : 8;
+    digits *= digits < e8 / 10 ? 10 * e8 : e8;
+  }
+  *at = '-';
+  return put_fixed(at + std::signbit(value), digits, decimals, mantissa >> bits);
+}
+
 }  // namespace
 
 char* put_integer(char* at, std::uint64_t value) {
   return std::to_chars(at, at + value_room_bytes, value).ptr;
 }
 
-char* put_number(char* at, double value) {
-  constexpr std::uint64_t hidden_bit = std::uint64_t{1} << mantissa_bits;
-  constexpr int exponent_of_units = 1075;
-  const auto raw = std::bit_cast<std::uint64_t>(value);
-  const int bits = exponent_of_units - static_cast<int>((raw >> mantissa_bits) & 0x7FF);
-  if (bits < 1 || bits > fraction_bits_max) return raw == 0 ? put(at, "0") : put_any(at, value);
-  *at = '-';
-  return put_fixed(at + (raw >> 63), (raw & (hidden_bit - 1)) | hidden_bit, bits);
-}
-
-char* put_number(char* at, float value) { return put_any(at, value); }
+char* put_number(char* at, double value) { return put_shortest<std::uint64_t>(at, value); }
+char* put_number(char* at, float value) { return put_shortest<std::uint32_t>(at, value); }
 
 }  // namespace teamskill

@@ -18,9 +18,11 @@ char* put_rating(char* at, const Belief& belief) {
   return put_number(put(at, R"(,"rating":)"), conservative_rating(belief));
 }
 
-char* put_history(char* at, std::uint32_t matches, TimeMs last_played, Seq seq,
-                  std::uint64_t revision) {
-  at = put_integer(put(at, R"(,"matches":)"), matches);
+char* put_matches(char* at, std::uint32_t matches) {
+  return put_integer(put(at, R"(,"matches":)"), matches);
+}
+
+char* put_last_match(char* at, TimeMs last_played, Seq seq, std::uint64_t revision) {
   at = put_json_time(put(at, R"(,"last_played":)"), last_played);
   at = put_integer(put(at, R"(,"seq":)"), seq);
   return put_integer(put(at, R"(,"revision":)"), revision);
@@ -43,6 +45,17 @@ void PlayerWriter::rebind(const Model& model, const Vocabulary& vocabulary,
   model_ = &model;
   vocabulary_ = &vocabulary;
   revision_ = revision;
+  last_match_.size = 0;
+}
+
+char* PlayerWriter::put_history(char* at, const PlayerState& player) {
+  auto& [time, seq, size, text] = last_match_;
+  if (size == 0 || seq != player.seq || time != player.last_played) {
+    time = player.last_played;
+    seq = player.seq;
+    size = static_cast<std::size_t>(put_last_match(text.data(), time, seq, revision_) - text.data());
+  }
+  return put_with_room<sizeof text>(put_matches(at, player.matches), {text.data(), size});
 }
 
 Belief PlayerWriter::belief_at(const PlayerState& player, TimeMs at) const {
@@ -61,8 +74,8 @@ void PlayerWriter::append_json(TextBuffer& out, std::string_view name, const Pla
                                std::string_view skill) {
   char* at = out.room(json_string_room(name.size()) + fields_room_bytes);
   at = put_json_string(put(at, R"({"player":)"), name);
-  at = put_rating(put(put(at, ","), skill), belief);
-  at = put_history(at, player.matches, player.last_played, player.seq, revision_);
+  at = put_rating(put_with_room<skill_room_bytes>(put(at, ","), skill), belief);
+  at = put_history(at, player);
   at = put_number(put(at, R"(,"points":)"), player.points);
   if (options.rank != 0) at = put_integer(put(at, R"(,"rank":)"), options.rank);
   out.keep(at);
@@ -85,7 +98,7 @@ void PlayerWriter::append_modes(TextBuffer& out, const PlayerState& player, Time
     char* end = out.room(json_string_room(name_of(skill).size()) + fields_room_bytes);
     end = put(put_json_string(put(end, opening), name_of(skill)), ":{");
     end = put_rating(put_skill(end, skill.belief), skill.belief);
-    out.keep(put(put_integer(put(end, R"(,"matches":)"), skill.matches), "}"));
+    out.keep(put(put_matches(end, skill.matches), "}"));
     opening = ",";
   }
   out.append('}');
@@ -124,8 +137,8 @@ void append_subgroup(TextBuffer& out, std::span<const std::string_view> members,
   out.append(R"({"players":)");
   append_subgroup_key(out, members);
   char* at = put_skill(put(out.room(fields_room_bytes), ","), subgroup.belief);
-  at = put_rating(at, subgroup.belief);
-  out.keep(put(put_history(at, subgroup.matches, subgroup.last_played, seq, revision), "}"));
+  at = put_matches(put_rating(at, subgroup.belief), subgroup.matches);
+  out.keep(put(put_last_match(at, subgroup.last_played, seq, revision), "}"));
 }
 
 }  // namespace teamskill

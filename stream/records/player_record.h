@@ -1,6 +1,7 @@
 // The records of a player and of a subgroup. No writer adds a line end.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -37,16 +38,26 @@ class PlayerWriter {
   PlayerWriter() = default;
   void rebind(const Model& model, const Vocabulary& vocabulary, std::uint64_t revision);
   Belief belief_at(const PlayerState& player, TimeMs at) const;
-  // `skill` is the text of `belief`, as `put_skill` writes it.
+  // `skill` is the text of `belief`, as `put_skill` writes it, with its room.
   void append_json(TextBuffer& out, std::string_view name, const PlayerState& player,
                    const PlayerRecordOptions& options, const Belief& belief,
                    std::string_view skill);
+  char* put_history(char* at, const PlayerState& player);
   void append_modes(TextBuffer& out, const PlayerState& player, TimeMs at);
 
   const Model* model_ = nullptr;
   const Vocabulary* vocabulary_ = nullptr;
   std::uint64_t revision_ = 0;
   std::vector<ModeSkill> modes_;
+
+  // The players of a match have the same text from `last_played` to `revision`.
+  struct LastMatch {
+    TimeMs time = no_time;
+    Seq seq = 0;
+    std::size_t size = 0;
+    std::array<char, 128> text{};
+  };
+  LastMatch last_match_;
 };
 
 // Writes `"mu":...,"sigma":...`.

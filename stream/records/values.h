@@ -24,6 +24,12 @@ inline char* put(char* at, std::string_view text) {
   std::memcpy(at, text.data(), text.size());
   return at + text.size();
 }
+// For text with `Room` readable bytes from its start. Copying them all saves a call to memcpy.
+template <std::size_t Room>
+char* put_with_room(char* at, std::string_view text) {
+  std::memcpy(at, text.data(), Room);
+  return at + text.size();
+}
 char* put_integer(char* at, std::uint64_t value);
 // The fewest digits that read back to the same value; `null` if it is not finite.
 char* put_number(char* at, double value);

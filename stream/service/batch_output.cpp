@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <ranges>
 
+#include "sharding/player_set.h"
 #include "stream/formats/reasons.h"
 #include "stream/records/event_record.h"
 #include "stream/storage/match_codec.h"
@@ -14,24 +16,22 @@ namespace {
 
 constexpr std::uint64_t seats_per_effort = 8;
 
+// Only each player's last record, which going backwards is the first that is met.
 void add_players(BatchOutput& output, const Batch& batch) {
-  const MatchList& list = batch.list;
-  const auto for_each_seat = [&](const auto& visit) {
-    for (const Match& match : list.matches) {
-      for (std::uint32_t seat = match.first_seat; seat < match.first_seat + match.seat_count;
-           ++seat) {
-        if (list.seats[seat].player != anonymous_player) visit(list.seats[seat].player, seat);
-      }
+  thread_local PlayerSet seen;  // Empty between calls.
+  seen.grow(batch.roster_size);
+  for (const Match& match : batch.list.matches | std::views::reverse) {
+    for (std::uint32_t seat = match.first_seat + match.seat_count; seat-- > match.first_seat;) {
+      const PlayerNumber player = batch.list.seats[seat].player;
+      if (player == anonymous_player || seen.contains(player)) continue;
+      seen.insert(player);
+      output.skill_seats.push_back(seat);
     }
-  };
-  boost::unordered_flat_map<PlayerNumber, std::uint32_t> last_seat(list.seats.size());
-  for_each_seat([&](PlayerNumber player, std::uint32_t seat) { last_seat[player] = seat; });
-  const bool all_differ = last_seat.size() == list.seats.size();
-  for_each_seat([&](PlayerNumber player, std::uint32_t seat) {
-    if (!all_differ && last_seat[player] != seat) return;
+  }
+  for (const std::uint32_t seat : output.skill_seats | std::views::reverse) {
     output.writer.append_player(output.records.add(Topic::skills, batch.names[seat].text()), seat);
-    output.skill_players.push_back(player);
-  });
+    seen.erase(batch.list.seats[seat].player);
+  }
 }
 
 void add_subgroups(BatchOutput& output, const Batch& batch) {
@@ -94,7 +94,7 @@ void encode_output(Batch& batch, bool published) {
   }
 
   output.records.clear();
-  output.skill_players.clear();
+  output.skill_seats.clear();
   if (published) add_records(output, batch);
 }
 

@@ -23,7 +23,7 @@ struct BatchOutput {
   std::vector<std::vector<MatchScore>> scores;  // By model.
   // Of a player or subgroup, only the batch's last record.
   RecordBuffer records;
-  std::vector<PlayerNumber> skill_players;  // Whose each skills record is, in order.
+  std::vector<std::uint32_t> skill_seats;  // Of the skills records, last first.
 
   BatchRecords writer;
 };

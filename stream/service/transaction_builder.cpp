@@ -1,6 +1,7 @@
 #include "stream/service/transaction_builder.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "stream/records/metrics_record.h"
 #include "stream/service/batch_output.h"
@@ -44,21 +45,26 @@ std::unique_ptr<Parcel> TransactionBuilder::build(std::vector<std::shared_ptr<Ba
 
 // Walks backwards, so that of each player and subgroup only the latest record is sent.
 void TransactionBuilder::add_batch_records(Parcel& parcel) {
-  players_seen_.clear();
+  players_seen_.grow(state_.cursor.mark.roster_size);
   subgroups_seen_.clear();
-  const bool alone = parcel.batches.size() == 1;
-  for (auto batch = parcel.batches.rbegin(); batch != parcel.batches.rend(); ++batch) {
-    const BatchOutput& output = output_of(**batch);
-    auto player = output.skill_players.rbegin();
+  std::vector<PlayerNumber> players;
+  const auto is_first_met = [&](PlayerNumber player) {
+    if (players_seen_.contains(player)) return false;
+    players_seen_.insert(players.emplace_back(player));
+    return true;
+  };
+  for (const auto& batch : parcel.batches | std::views::reverse) {
+    const BatchOutput& output = output_of(*batch);
+    auto seat = output.skill_seats.begin();
     for (std::size_t index = output.records.size(); index-- > 0;) {
       const Topic topic = output.records.topic(index);
       const Record record = output.records[index];
-      if (!alone && topic == Topic::skills && !players_seen_.insert(*player++).second) continue;
-      if (!alone && topic == Topic::subgroups && !subgroups_seen_.insert(record.key).second)
-        continue;
+      if (topic == Topic::skills && !is_first_met(batch->list.seats[*seat++].player)) continue;
+      if (topic == Topic::subgroups && !subgroups_seen_.insert(record.key).second) continue;
       parcel.transaction[topic].push_back(record);
     }
   }
+  for (const PlayerNumber player : players) players_seen_.erase(player);
   for (auto& records : parcel.transaction.records) std::ranges::reverse(records);
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "metrics/score_windows.h"
+#include "sharding/player_set.h"
 #include "stream/service/checkpoint.h"
 #include "stream/service/pool_context.h"
 #include "stream/service/record_buffer.h"
@@ -71,7 +72,7 @@ class TransactionBuilder {
   Committed state_;
   std::vector<ScoreWindows> windows_;  // By model.
   std::optional<TimeMs> windows_open_since_;
-  boost::unordered_flat_set<PlayerNumber> players_seen_;
+  PlayerSet players_seen_;  // Empty between transactions.
   boost::unordered_flat_set<std::string_view> subgroups_seen_;
   std::optional<std::map<Topic, boost::unordered_flat_set<std::string>>> overtaken_;
 };

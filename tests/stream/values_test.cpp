@@ -22,7 +22,7 @@ std::string printed(double value) {
   return std::string(text.view());
 }
 
-std::string standard_fixed(double value) {
+std::string standard_fixed(auto value) {
   std::array<char, 64> text{};
   return {text.data(),
           std::to_chars(text.begin(), text.end(), value, std::chars_format::fixed).ptr};
@@ -53,6 +53,18 @@ TEST(Numbers, HaveTheDigitsOfToCharsAtEveryExponentOfTheQuickRange) {
       const double value =
           -least * (1 + std::ldexp(static_cast<double>(dice.bits() >> (64 - bits)), -bits));
       ASSERT_EQ(printed(value), standard_fixed(value));
+    }
+  }
+}
+
+TEST(Numbers, FloatsHaveThemToo) {
+  Dice dice(1);
+  std::array<char, value_room_bytes> text{};
+  for (int exponent = -8; exponent < 23; ++exponent) {
+    for (int trial = 0; trial < 2000; ++trial) {
+      const auto mantissa = static_cast<float>(trial < 2 ? trial : dice.below(1 << 23));
+      const float value = std::ldexp(-1 - std::ldexp(mantissa, -23), exponent);
+      ASSERT_EQ(std::string(text.data(), put_number(text.data(), value)), standard_fixed(value));
     }
   }
 }
