@@ -163,13 +163,15 @@ void WaveRater::rate(const Waves& waves, Stamp epoch, Workers& workers, LadderTo
 void WaveRater::rate_round(std::span<const std::uint32_t> wave, Stamp epoch, Workers& workers,
                            LadderTotals& totals) {
   const MatchList& list = *job_.list;
-  const std::size_t blocks = (wave.size() + block_matches - 1) / block_matches;
-  const auto block = [&](std::size_t i) {
-    return wave.subspan(i * block_matches,
-                        std::min(block_matches, wave.size() - i * block_matches));
-  };
-  const bool shared = blocks > 1 && workers.count() > 1 &&
+  const bool shared = wave.size() > 1 && workers.count() > 1 &&
                       wave.size() * list.matches[wave.front()].seat_count >= shared_wave_seats_min;
+  // A few large matches make smaller blocks, so that every worker gets one.
+  const std::size_t size =
+      shared ? std::min(block_matches, (wave.size() - 1) / workers.count() + 1) : block_matches;
+  const std::size_t blocks = (wave.size() + size - 1) / size;
+  const auto block = [&](std::size_t i) {
+    return wave.subspan(i * size, std::min(size, wave.size() - i * size));
+  };
   const SubgroupTable::StoreOptions options{epoch, shared, job_.before_images != nullptr,
                                             job_.detail == Detail::full};
   if (!shared) {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "ratings/match.h"
-#include "sharding/pages.h"
 
 namespace teamskill {
 
@@ -27,11 +26,9 @@ class Waves {
 
  private:
   using Mark = std::uint16_t;
-  // Players share marks, so that the table stays in cache however many there are. Sharing can only
-  // put a match in a later wave than it needed.
-  static constexpr std::size_t mark_count = std::size_t{1} << 16;
-
-  Pages marks_{mark_count * sizeof(Mark)};  // The last wave that holds the player.
+  // The last wave that holds the player. Players share marks, so that the table stays in cache
+  // however many there are. Sharing can only put a match in a later wave than it needed.
+  std::vector<Mark> marks_;
   Mark last_wave_ = 0;  // Wave numbers run on between calls, which saves clearing the marks.
   std::vector<Mark> wave_of_;
   std::vector<std::uint32_t> starts_{0, 0};

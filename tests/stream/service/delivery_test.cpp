@@ -162,7 +162,7 @@ TEST_F(Delivery, RatingStopsRunningAheadWhileCommitsAreSlow) {
 }
 
 TEST_F(Delivery, RatingStopsRunningAheadOfASlowReader) {
-  first.settings.reader_lead_max = 20;
+  first.settings.reader_lead_max = 25;
   run(first);
   auto read = first.snapshot();
   for (int sent = 0; sent < 50; sent += 10) {
