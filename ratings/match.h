@@ -17,7 +17,9 @@ inline constexpr TimeMs ms_per_day = 86'400'000;
 
 // Never negative. A history may have no times at all, and then nobody is ever idle.
 constexpr TimeMs idle_ms(TimeMs last_played, TimeMs at) {
-  return last_played == no_time || at <= last_played ? 0 : at - last_played;
+  if (last_played == no_time || at <= last_played) return 0;
+  TimeMs idle = 0;
+  return __builtin_sub_overflow(at, last_played, &idle) ? std::numeric_limits<TimeMs>::max() : idle;
 }
 
 using Seq = std::uint64_t;  // A match's permanent number in its pool, from 1.

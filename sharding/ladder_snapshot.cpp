@@ -35,7 +35,8 @@ PlayerRows LadderSnapshot::players(std::span<const PlayerNumber> players) const 
     const auto lock = tables_->gate.read();
     tables_->players.find(slice, moment_->players, found);
     for (std::size_t i = 0; i < slice.size(); ++i) {
-      found[i] != nullptr ? rows.assign(first + i, *found[i]) : start_player(model(), rows[first + i]);
+      found[i] != nullptr ? rows.assign(first + i, *found[i])
+                          : start_player(model(), rows[first + i]);
     }
   }
   return rows;

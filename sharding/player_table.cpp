@@ -32,7 +32,8 @@ void PlayerTable::step_back(std::span<const PlayerNumber> players, std::span<Ste
     TEAMSKILL_CHECK(holder != batches_.end());
     batch = &*holder;
     // A guess, which is right unless void matches have left gaps in `seq`.
-    match = &batch->matches.back() - std::min<Seq>(batch->last_seq - seq, batch->matches.size() - 1);
+    match =
+        &batch->matches.back() - std::min<Seq>(batch->last_seq - seq, batch->matches.size() - 1);
     __builtin_prefetch(match);
   }
   for (auto& [position, batch, match] : steps) {
@@ -59,7 +60,8 @@ void PlayerTable::find(std::span<const PlayerNumber> players, const PlayerHorizo
   }
   while (!steps.empty()) {
     step_back(players, steps, found);
-    std::erase_if(steps, [&](const StepBack& step) { return found[step.position]->seq <= horizon.seq; });
+    std::erase_if(steps,
+                  [&](const StepBack& step) { return found[step.position]->seq <= horizon.seq; });
   }
   for (const PlayerState*& row : found.first(players.size())) {
     if (row != nullptr && !has_rating(*row)) row = nullptr;

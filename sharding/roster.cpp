@@ -83,9 +83,7 @@ struct Roster::Tables {
   }
 
   // The likely player, from the index alone.
-  PlayerNumber guess(const PlayerName& name) {
-    return stripe(name).index.guess(name.hash);
-  }
+  PlayerNumber guess(const PlayerName& name) { return stripe(name).index.guess(name.hash); }
 
   PlayerNumber add(const PlayerName& name) {
     const auto player = static_cast<PlayerNumber>(rows.size());
@@ -122,7 +120,8 @@ Roster::~Roster() = default;
 
 // A look-up is two dependent cache misses: slot, then row. Each gets a tight loop of its own, since
 // a core overlaps only the misses that are close together in the code.
-[[gnu::flatten]] void Roster::look_up(std::span<const PlayerName> names, std::span<Seat> seats) const {
+[[gnu::flatten]] void Roster::look_up(std::span<const PlayerName> names,
+                                      std::span<Seat> seats) const {
   Tables& tables = *tables_;
   const auto locks = lock_all<std::shared_lock<std::shared_mutex>>(tables.stripes);
   std::array<PlayerNumber, group_names> guesses{};

@@ -169,8 +169,8 @@ std::vector<PlayerNumber> StandingsBuilder::find_leaders(Board& board, const Ros
   sort_standings(leading, roster);
 
   std::vector<RankedPlayer> merged;
-  merge_standings(old.first(end), changed_, leading.first(std::min(leading.size(), leader_rows_max)),
-                  roster, merged);
+  merge_standings(old.first(end), changed_,
+                  leading.first(std::min(leading.size(), leader_rows_max)), roster, merged);
   std::vector<PlayerNumber> leaders(std::min(merged.size(), leader_rows_max));
   for (std::size_t i = 0; i < leaders.size(); ++i) leaders[i] = merged[i].player;
   return leaders;

@@ -81,8 +81,8 @@ class StandingsBuilder {
   explicit StandingsBuilder(std::uint32_t min_matches) : min_matches_(min_matches) {}
 
   // The standings of `now`, overall and in `modes`. `changes` are all that came since the last
-  // call; the first call, and the first for each mode, reads the whole ladder instead. It lets go of
-  // the snapshot before the bulk of the work.
+  // call; the first call, and the first for each mode, reads the whole ladder instead. It lets go
+  // of the snapshot before the bulk of the work.
   std::shared_ptr<const LadderStandings> advance(CommittedLadder now,
                                                  const StandingChanges& changes,
                                                  const ModeSet& modes);

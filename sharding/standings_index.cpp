@@ -10,8 +10,8 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-// Aims at a twelfth of a core, or less. It gives more to keep the lag within a second, but never more
-// than a quarter: beyond that, rating matters more than fresh ranks.
+// Aims at a twelfth of a core, or less. It gives more to keep the lag within a second, but never
+// more than a quarter: beyond that, rating matters more than fresh ranks.
 Clock::duration rest_after(Clock::duration work) {
   const Clock::duration wanted = std::max<Clock::duration>(11 * work, 400ms);
   return std::max(std::min<Clock::duration>(wanted, 1s - 2 * work), 3 * work);

@@ -43,7 +43,8 @@ class TagIndex {
       last = std::atomic_ref(line[at]).load(std::memory_order_acquire);
       least = std::min(least, last ^ Slot{hash} << 32);
     }
-    if (hash_of(least) == 0 && hash != 0) [[likely]] return row_of(least);
+    if (hash_of(least) == 0 && hash != 0) [[likely]]
+      return row_of(least);
     return last == empty && hash != 0 ? absent : find(hash, [](std::uint32_t) { return true; });
   }
 
@@ -70,7 +71,9 @@ class TagIndex {
   static std::uint32_t row_of(Slot slot) { return static_cast<std::uint32_t>(slot) - 1; }
 
   // The high bits choose the slot, which leaves the low ones to choose a stripe.
-  std::size_t home(std::uint32_t hash) const { return (hash * (mask_ + 1) >> 32) & ~(line_slots - 1); }
+  std::size_t home(std::uint32_t hash) const {
+    return (hash * (mask_ + 1) >> 32) & ~(line_slots - 1);
+  }
   std::size_t next(std::size_t at) const { return (at + 1) & mask_; }
   std::atomic_ref<Slot> slot(std::size_t at) const {
     return std::atomic_ref(slots_.as<Slot>()[at]);

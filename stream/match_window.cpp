@@ -37,7 +37,8 @@ void MatchWindow::slide_to(Seq end) {
 void MatchWindow::rebuild_index() {
   const std::uint64_t held = keys_.end - keys_.begin;
   // Clearing fresh memory is most of the cost. A guess may be short, so it gets some slack.
-  const std::uint64_t wanted = expected_ > 0 ? std::max(expected_ + expected_ / 8, 2 * held) : 4 * held;
+  const std::uint64_t wanted =
+      expected_ > 0 ? std::max(expected_ + expected_ / 8, 2 * held) : 4 * held;
   index_.reset(std::min(size_, std::max(index_keys_min, wanted)), keys_.begin);
   for (Seq first = keys_.begin; first < keys_.end; first += group_keys) {
     const Seq end = std::min(keys_.end, first + group_keys);

@@ -133,12 +133,12 @@ bool Pipeline::run(Pool& pool, const PipelineEnds& ends) {
   constexpr auto serial = tbb::filter_mode::serial_in_order;
   constexpr auto parallel = tbb::filter_mode::parallel;
   workers_.enter([&] {
-    tbb::parallel_pipeline(
-        2 * workers_.count(),
-        tbb::make_filter<void, Token>(serial, take) & stage(parallel, &Stages::decode) &
-            stage(serial, &Stages::order) & stage(serial, &Stages::rate) &
-            stage(parallel, &Stages::encode) &
-            tbb::make_filter<Token, void>(serial, [&](const Token& batch) { stages.commit(batch); }));
+    tbb::parallel_pipeline(2 * workers_.count(),
+                           tbb::make_filter<void, Token>(serial, take) &
+                               stage(parallel, &Stages::decode) & stage(serial, &Stages::order) &
+                               stage(serial, &Stages::rate) & stage(parallel, &Stages::encode) &
+                               tbb::make_filter<Token, void>(
+                                   serial, [&](const Token& batch) { stages.commit(batch); }));
   });
   return stages.went_well();
 }

@@ -147,8 +147,8 @@ class RateCommand final : public Command {
     }
     TEAMSKILL_TRY(out->finish());
     fmt::print(stderr, "Rated {} match{} and {} players with {}.", pool.totals.rated,
-               pool.totals.rated == 1 ? "" : "es",
-               pool.ladder().totals().players, pool.ladder().model().traits().name);
+               pool.totals.rated == 1 ? "" : "es", pool.ladder().totals().players,
+               pool.ladder().model().traits().name);
     if (pool.totals.duplicates > 0)
       fmt::print(stderr, " Duplicates dropped: {}.", pool.totals.duplicates);
     fmt::print(stderr, "\n");

@@ -133,8 +133,8 @@ void answer(benchmark::State& state, Question (*make)(Random&), Clock::duration 
 // which would fall on some turns and not others, and make the index's share of the work look less.
 void index_cost(benchmark::State& state) {
   service.reset();
-  service = std::make_unique<BusyService>(pool_players,
-                                          PoolSettings{.checkpoint_interval = UINT32_MAX});
+  service =
+      std::make_unique<BusyService>(pool_players, PoolSettings{.checkpoint_interval = UINT32_MAX});
   std::array<double, 2> matches{};
   std::array<double, 2> wall{};
   std::array<double, 2> cpu{};

@@ -85,7 +85,7 @@ void add_records(CommandWork& work, const Amendment& amendment, std::uint64_t re
 
 // Leaves the new pool level with the operation's state, or if it `catches_up` just short of now.
 Attempt<std::unique_ptr<Recompute>> recompute_behind(const Operation& operation, const Amend& amend,
- bool catches_up) {
+                                                     bool catches_up) {
   PoolContext& context = operation.context();
   const Committed& start = operation.state();
   Mark mark = start.cursor.mark;

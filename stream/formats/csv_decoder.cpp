@@ -86,7 +86,8 @@ class CsvDecoder::RowReader {
   bool has_one_side() const {
     const std::string_view name = draft_.teams.front().name;
     const auto is_same = [&](const TeamDraft& team) { return team.name == name; };
-    return draft_.teams.size() == 1 || (!name.empty() && std::ranges::all_of(draft_.teams, is_same));
+    return draft_.teams.size() == 1 ||
+           (!name.empty() && std::ranges::all_of(draft_.teams, is_same));
   }
 
   Status read_row(std::string_view row) {

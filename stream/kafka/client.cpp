@@ -60,6 +60,8 @@ void KafkaClient::State::on_event(rd_kafka_t* /*client*/, rd_kafka_event_t* even
 
 Result<KafkaClient> KafkaClient::create(const KafkaSettings& settings, const ClientRole& role) {
   KafkaProperties properties = role.fixed;
+  // Only a queued log callback may block or call librdkafka.
+  properties.emplace("log.queue", "true");
   properties.insert(settings.properties().begin(), settings.properties().end());
   properties.insert(role.defaults.begin(), role.defaults.end());
   properties.insert({{"allow.auto.create.topics", "false"},
@@ -98,6 +100,7 @@ Result<KafkaClient> KafkaClient::create(const KafkaSettings& settings, const Cli
   const Owned<rd_kafka_queue_t> main(rd_kafka_queue_get_main(state->handle.get()));
   const Owned<rd_kafka_queue_t> background(rd_kafka_queue_get_background(state->handle.get()));
   rd_kafka_queue_forward(main.get(), background.get());
+  rd_kafka_set_log_queue(state->handle.get(), background.get());
   return KafkaClient(std::move(state));
 }
 

@@ -110,12 +110,15 @@ Attempt<LogEnds> TransactionWriter::commit(const Transaction& transaction) {
     return fault_of("begin a transaction", *error);
   }
   TEAMSKILL_TRY(send_in_rounds(transaction));
+  // librdkafka advises against a timeout here, as its state may drift. But a producer that has
+  // failed is never used again, and a stall shows sooner.
   if (const Owned<rd_kafka_error_t> error{
           rd_kafka_commit_transaction(producer_->client().get(), request_timeout.count())}) {
     return fault_of("commit", *error);
   }
 
   const RequestWatch::Verdict verdict = requests_.transaction_ended();
+  // A record that was sent twice may be acknowledged with no offset.
   if (verdict.commit_was_resent || journal_end_ <= 0) {
     return passing_fault(fmt::format("a commit of {} had to be sent again", pool_));
   }

@@ -43,7 +43,8 @@ constexpr auto scales = [] {
 // The value is mantissa / 2^bits. Times `power`, neighbouring doubles lie between 1 and 10 apart,
 // so the nearest integer always reads back right, and at most one multiple of ten does too. That
 // one is shorter. With the zeros at its end, a double's has 16 or 17 digits, and a float's 7 to 9.
-[[gnu::always_inline]] inline std::uint64_t shortest_digits(std::uint64_t mantissa, int bits, std::uint64_t power) {
+[[gnu::always_inline]] inline std::uint64_t shortest_digits(std::uint64_t mantissa, int bits,
+                                                            std::uint64_t power) {
   const __uint128_t scaled = static_cast<__uint128_t>(mantissa) * power;
   const auto whole = static_cast<std::uint64_t>(scaled >> (bits & 63));
   const std::uint64_t one = std::uint64_t{1} << bits;
@@ -69,8 +70,8 @@ using Words = std::uint64_t __attribute__((vector_size(16)));
 // wait for each other, since the length of the chain is what printing costs.
 [[gnu::always_inline]] inline Bytes spread_digits(std::uint64_t value) {
   const auto four = [value](std::uint64_t unit) { return value / unit - value / (unit * e4) * e4; };
-  const auto fours = std::bit_cast<Shorts>(
-      Words{four(e8 * e4) | four(e8) << 32, four(e4) | four(1) << 32});
+  const auto fours =
+      std::bit_cast<Shorts>(Words{four(e8 * e4) | four(e8) << 32, four(e4) | four(1) << 32});
   const Shorts hundreds = fours / 100;
   const Shorts twos =
       hundreds | std::bit_cast<Shorts>(std::bit_cast<Ints>(fours - hundreds * 100) << 16);

@@ -92,8 +92,10 @@ Result<GivenRating> rating_of(const Record& record, const TextStyle& style) {
   }
   const auto mean = number_in(record, style.numbers, mu, -rating_max, rating_max);
   const auto deviation = number_in(record, style.numbers, sigma, 0, rating_max);
-  const auto ladder_points = number_in(record, style.numbers, points, -4 * rating_max, 4 * rating_max);
-  const auto played = number_in(record, style.numbers, matches, 0, std::numeric_limits<std::int32_t>::max());
+  const auto ladder_points =
+      number_in(record, style.numbers, points, -4 * rating_max, 4 * rating_max);
+  const auto played =
+      number_in(record, style.numbers, matches, 0, std::numeric_limits<std::int32_t>::max());
   const Result<TimeMs> time = time_in(record, style);
   for (const auto* number : {&mean, &deviation, &ladder_points, &played}) TEAMSKILL_TRY(*number);
   TEAMSKILL_TRY(time);
@@ -191,7 +193,8 @@ class CsvRows {
     }
     for (std::size_t field = 0; field < field_names.size(); ++field) {
       const auto count = std::ranges::count(columns_, field);
-      if (count > 1) return Error{fmt::format("it has more than one column {}", field_names[field])};
+      if (count > 1)
+        return Error{fmt::format("it has more than one column {}", field_names[field])};
       if (count == 0 && field <= mu) return Error{"it needs the columns player and mu"};
     }
     return {};

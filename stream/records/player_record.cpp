@@ -53,7 +53,8 @@ char* PlayerWriter::put_history(char* at, const PlayerState& player) {
   if (size == 0 || seq != player.seq || time != player.last_played) {
     time = player.last_played;
     seq = player.seq;
-    size = static_cast<std::size_t>(put_last_match(text.data(), time, seq, revision_) - text.data());
+    size =
+        static_cast<std::size_t>(put_last_match(text.data(), time, seq, revision_) - text.data());
   }
   return put_with_room<sizeof text>(put_matches(at, player.matches), {text.data(), size});
 }

@@ -35,7 +35,9 @@ PoolSizes sizes_of(const PoolSnapshot& snapshot) {
 }  // namespace
 
 Bulletin::Bulletin(const std::string& pool, const PoolSettings& settings)
-    : pool_(pool), reader_lead_max_(settings.reader_lead_max), probe_(pool, model_names(settings.pool), rejection_reasons(settings)) {}
+    : pool_(pool),
+      reader_lead_max_(settings.reader_lead_max),
+      probe_(pool, model_names(settings.pool), rejection_reasons(settings)) {}
 
 void Bulletin::post_quietly(Committed committed) {
   probe_.sizes_measured(sizes_of(*committed.snapshot));

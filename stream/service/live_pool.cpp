@@ -129,7 +129,8 @@ void LivePool::Parts::keep_house() {
     const auto began = steady_clock::now();
     const auto worked = housekeeper.step();
     // This leaves rating most of the machine, however large the pool.
-    auto rest = 3 * std::chrono::duration_cast<std::chrono::milliseconds>(steady_clock::now() - began);
+    auto rest =
+        3 * std::chrono::duration_cast<std::chrono::milliseconds>(steady_clock::now() - began);
     if (!worked && !context.draining) {
       spdlog::warn("pool {}: a checkpoint or publication is put off: {}", context.name,
                    worked.error().message);

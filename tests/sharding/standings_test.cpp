@@ -22,7 +22,8 @@ using Table = std::vector<std::pair<double, std::string>>;  // Negated rating, t
 std::shared_ptr<Roster> scrambled_roster(PlayerNumber players) {
   auto roster = std::make_shared<Roster>();
   for (PlayerNumber player = 0; player < players; ++player) {
-    roster->enroll("p" + std::to_string(player * 7919 % 10'007) + std::string(player / 10'007, '+'));
+    roster->enroll("p" + std::to_string(player * 7919 % 10'007) +
+                   std::string(player / 10'007, '+'));
   }
   return roster;
 }

@@ -32,6 +32,19 @@ RC_GTEST_PROP(TagIndex, KeepsKeysApartWhateverTheirHashes,
   }
 }
 
+TEST(TagIndex, GuessesEveryRowThoughALineOverflows) {
+  TagIndex index;
+  constexpr std::uint32_t rows = 20;  // Hashes this small all have the first line for their home.
+  for (std::uint32_t row = 0; row < rows; ++row) {
+    EXPECT_EQ(index.guess(row), TagIndex::absent);
+    index.insert(row, row);
+  }
+  index.erase(3, 3);
+  for (std::uint32_t row = 0; row < rows; ++row) {
+    EXPECT_EQ(index.guess(row), row == 3 ? TagIndex::absent : row);
+  }
+}
+
 TEST(RecentIndex, FindsExactlyTheUnexpiredThoughTheyAllCollide) {
   constexpr std::uint64_t start = std::uint64_t{1} << 40;
   constexpr std::uint64_t window = 30;

@@ -213,7 +213,8 @@ TEST(PlayerReader, ReadsBackBothOfOurFormats) {
 
 TEST(PlayerReader, NeedsOnlyAPlayerAndAMean) {
   for (const std::string_view text :
-       {R"({"player":42,"mu":30,"sigma":null,"x":[]})", "[{\n\"player\":42,\n\"mu\":30}\n]", "\xEF\xBB\xBFMu;Player\n\n;\n30;42"}) {
+       {R"({"player":42,"mu":30,"sigma":null,"x":[]})", "[{\n\"player\":42,\n\"mu\":30}\n]",
+        "\xEF\xBB\xBFMu;Player\n\n;\n30;42"}) {
     const auto ratings = read_player_records(text);
     ASSERT_TRUE(ratings) << ratings.error().message;
     ASSERT_EQ(ratings->size(), 1U);

@@ -91,7 +91,9 @@ def test_corrections_keep_their_ids_exactly_and_a_fault_is_named_by_its_line(ser
 
     path.write_text(f"[\n\n{json.dumps(event('bo', 'bo'), indent=2)}]")
     for file, cause in (path, "line 3: player"), (tmp_path / "absent", "absent: No such file"):
-        assert cause in teamskill("admin", "correct", file, "--url", service.url, check=False).stderr
+        assert (
+            cause in teamskill("admin", "correct", file, "--url", service.url, check=False).stderr
+        )
 
 
 def test_an_erased_player_leaves_the_api_and_the_disk(serve):

@@ -284,6 +284,21 @@ TEST_P(Admin, AFullExportCarriesOnExactly) {
   expect_lasting(rate_plainly(source.settings.pool, history));
 }
 
+TEST_P(Admin, AnExportThatIsYetToBeReadHoldsNobodyUp) {
+  machine.settings.reader_lead_max = 1;
+  machine.start();
+  play({match_event("m0", "A", "B")});
+  const AdminAnswer answer = *machine.begin_admin("export");
+  for (int number = 1; number < 5; ++number) {
+    play({match_event("m" + std::to_string(number), "C", "D")});
+  }
+  EXPECT_EQ(machine.snapshot()->totals.seq, 5);
+
+  std::string text;
+  EXPECT_TRUE(answer.stream([&](std::string_view bytes) { return !text.append(bytes).empty(); }));
+  EXPECT_EQ(std::ranges::count(text, '\n'), 2) << "it is as of its moment";
+}
+
 TEST_P(Admin, ExplainTellsEachChangeWithItsCause) {
   act("import", "{\"reason\":\"old ladder\"}\n{\"player\":\"B\",\"mu\":30}");
   play({m1, m2, m3});

@@ -182,9 +182,14 @@ std::vector<Fate> Machine::submit(const std::vector<std::string>& events) {
 
 Inbox& Machine::inbox() { return process_->inbox; }
 
+Result<AdminAnswer, Refusal> Machine::begin_admin(const std::string& action,
+                                                  const std::string& body) {
+  return run_admin({process_->context, process_->runner, process_->housekeeper, *disk},
+                   {action, body});
+}
+
 Result<std::string, Refusal> Machine::admin(const std::string& action, const std::string& body) {
-  const auto answer =
-      run_admin({process_->context, process_->runner, process_->housekeeper, *disk}, {action, body});
+  const auto answer = begin_admin(action, body);
   TEAMSKILL_TRY(answer);
   std::string text;
   answer->stream([&](std::string_view piece) {

@@ -58,6 +58,7 @@ class Machine {
   // Embedded only. Settles, and returns the fates.
   std::vector<Fate> submit(const std::vector<std::string>& events);
   Inbox& inbox();
+  Result<AdminAnswer, Refusal> begin_admin(const std::string& action, const std::string& body = {});
   Result<std::string, Refusal> admin(const std::string& action, const std::string& body = {});
   PoolStatus status() const;
   PoolFigures figures() const;
