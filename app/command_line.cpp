@@ -131,6 +131,10 @@ int parse_and_run(int argc, const char* const* argv) {
   } catch (const CLI::Success& request) {
     return program.exit(request);
   } catch (const CLI::ParseError& error) {
+    if (!chosen() && argc > 1) {
+      return report(fmt::format("\"{}\" is no command; see `teamskill --help`", argv[1]),
+                    exit_usage);
+    }
     const std::string verb = chosen() ? chosen()->parser->get_name() + " " : "";
     return report(fmt::format("{}; see `teamskill {}--help`", error.what(), verb), exit_usage);
   }

@@ -27,7 +27,10 @@ struct HttpClient::Connection {
   std::string path(std::string_view target) const { return prefix + std::string(target); }
 
   Result<HttpReply> reply(httplib::Result result) const {
-    if (!result) return Error{"no answer from " + origin + ": " + to_string(result.error())};
+    if (!result) {
+      return Error{"no answer from " + origin + " (" + to_string(result.error()) +
+                   "): check that `teamskill serve` is running there"};
+    }
     return HttpReply{result->status, std::move(result->body)};
   }
 

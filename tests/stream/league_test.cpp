@@ -14,6 +14,7 @@ namespace {
 
 Game random_game(std::mt19937& random, TimeMs time) {
   std::vector<std::string> names;
+  names.reserve(30);
   for (int number = 0; number < 30; ++number) {
     names.push_back((number % 3 == 0 ? "é-a-name-of-over-sixteen-bytes-" : "p") +
                     std::to_string(number));

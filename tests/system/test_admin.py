@@ -117,6 +117,13 @@ def test_an_erased_player_leaves_the_api_and_the_disk(serve):
     assert len(json_lines(admin(service, "explain", "bo").stdout)) == 5
 
 
+def test_a_service_that_has_stopped_is_named_with_what_to_do(serve):
+    service = serve()
+    service.stop()
+    done = teamskill("admin", "export", "--url", service.url, check=False)
+    assert service.url in done.stderr and "`teamskill serve` is running" in done.stderr
+
+
 @pytest.mark.parametrize(
     "arguments",
     [["void"], ["void", "--from", "2026-01-01"], ["erase"], ["export", "out.jsonl"], ["undo"]],

@@ -99,6 +99,8 @@ def test_pools_move_to_a_newcomer_and_back_when_it_leaves(broker, serve, pools):
     (kept,), (moved,) = wait_for_even_shares([first, second], pools)
     wait_until(lambda: pool_entries(first)[moved].get("holder") == "https://second.example")
     wait_until(lambda: pool_entries(second)[kept].get("holder") == first.url)
+    status, text, _ = first.request(f"/v1/pools/{moved}/leaderboard")
+    assert status == 409 and "https://second.example" in text
     broker.produce(moved, duels(20, 40))
     second.wait_for_events(40, moved)
 

@@ -117,6 +117,7 @@ def test_a_full_disk_is_an_error():
         (["rate", "good", "--rated", "good"], 2, "another file"),
         (["rate", "missing"], 1, "missing"),
         (["rate", "empty"], 1, "empty"),
+        (["rate", "good", "--initial", "empty"], 1, "no player"),
     ],
 )
 def test_a_likely_mistake_gets_one_line_of_advice(tmp_path, arguments, status, advice):
