@@ -63,8 +63,8 @@ Result<Owned<rd_kafka_event_t>> ask_cluster(const KafkaClient& client, std::stri
   rd_kafka_AdminOptions_set_request_timeout(options.get(), timeout.count(), nullptr, 0);
   const Owned<rd_kafka_queue_t> queue(rd_kafka_queue_new(client.get()));
   request(options.get(), queue.get());
-  // A request that times out has a result too.
-  Owned<rd_kafka_event_t> answer(rd_kafka_queue_poll(queue.get(), -1));
+  Owned<rd_kafka_event_t> answer(rd_kafka_queue_poll(queue.get(), timeout.count()));
+  if (!answer) return client.failure(action, RD_KAFKA_RESP_ERR__TIMED_OUT);
   if (const auto code = rd_kafka_event_error(answer.get()); code != RD_KAFKA_RESP_ERR_NO_ERROR) {
     return client.failure(action, code, rd_kafka_event_error_string(answer.get()));
   }

@@ -46,7 +46,7 @@ Status delete_records_before(const KafkaClient& client, const std::string& topic
                              std::int32_t partition, std::int64_t offset);
 
 // Sends a request of librdkafka's admin API, and returns its result if it has one.
-using ClusterRequest = std::function<void(const rd_kafka_AdminOptions_t*, rd_kafka_queue_t*)>;
+using ClusterRequest = std::function<void(rd_kafka_AdminOptions_t*, rd_kafka_queue_t*)>;
 Result<Owned<rd_kafka_event_t>> ask_cluster(const KafkaClient& client, std::string_view action,
                                             const ClusterRequest& request,
                                             KafkaTimeout timeout = request_timeout);

@@ -1,9 +1,5 @@
 #include "stream/kafka/group_member.h"
 
-#include <fmt/format.h>
-
-#include "stream/kafka/cluster.h"
-
 namespace teamskill {
 namespace {
 
@@ -16,39 +12,6 @@ std::vector<std::string> topics_of(const rd_kafka_topic_partition_list_t& list) 
 }
 
 }  // namespace
-
-Result<GroupView> describe_group(const KafkaClient& admin, const std::string& group) {
-  const std::string action = fmt::format("look up the group {}", group);
-  const auto request = [&](const auto* options, auto* queue) {
-    const char* name = group.c_str();
-    rd_kafka_DescribeConsumerGroups(admin.get(), &name, 1, options, queue);
-  };
-  const auto answer = ask_cluster(admin, action, request, probe_timeout);
-  TEAMSKILL_TRY(answer);
-  std::size_t count = 0;
-  const rd_kafka_ConsumerGroupDescription_t* description =
-      *rd_kafka_DescribeConsumerGroups_result_groups(
-          rd_kafka_event_DescribeConsumerGroups_result(answer->get()), &count);
-  if (const rd_kafka_error_t* error = rd_kafka_ConsumerGroupDescription_error(description)) {
-    return admin.failure(action, rd_kafka_error_code(error));
-  }
-
-  GroupView view;
-  view.stable =
-      rd_kafka_ConsumerGroupDescription_state(description) == RD_KAFKA_CONSUMER_GROUP_STATE_STABLE;
-  for (std::size_t i = 0; i < rd_kafka_ConsumerGroupDescription_member_count(description); ++i) {
-    const auto* member = rd_kafka_ConsumerGroupDescription_member(description, i);
-    view.member_ids.insert(rd_kafka_MemberDescription_consumer_id(member));
-    const auto* held =
-        rd_kafka_MemberAssignment_partitions(rd_kafka_MemberDescription_assignment(member));
-    if (view.stable && held != nullptr) {
-      for (const std::string& topic : topics_of(*held)) {
-        view.holder_urls[topic] = rd_kafka_MemberDescription_client_id(member);
-      }
-    }
-  }
-  return view;
-}
 
 Result<GroupMember> GroupMember::create(const KafkaSettings& settings,
                                         const MemberIdentity& identity) {

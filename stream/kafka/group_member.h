@@ -1,7 +1,6 @@
 // The requests of Kafka's group protocol that pools are shared out with.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -20,15 +19,6 @@ struct MemberIdentity {
   // to expire. May be empty.
   std::string instance;
 };
-
-// A group as its coordinator sees it.
-struct GroupView {
-  bool stable = false;
-  std::set<std::string> member_ids;
-  std::map<std::string, std::string> holder_urls;  // By topic; known only while it is stable.
-};
-
-Result<GroupView> describe_group(const KafkaClient& admin, const std::string& group);
 
 struct Rebalance {
   enum class Kind : std::uint8_t {

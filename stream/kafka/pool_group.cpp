@@ -32,7 +32,10 @@ Result<std::shared_ptr<PoolGroup>> PoolGroup::create(const KafkaSettings& settin
 }
 
 PoolGroup::PoolGroup(KafkaSettings settings, std::string name, KafkaClient admin)
-    : settings_(std::move(settings)), name_(std::move(name)), admin_(std::move(admin)) {}
+    : settings_(std::move(settings)),
+      name_(std::move(name)),
+      admin_(std::move(admin)),
+      lookup_(settings_, name_) {}
 
 PoolGroup::~PoolGroup() { leave(); }
 
@@ -72,7 +75,7 @@ void PoolGroup::offer(const std::string& pool) {
 }
 
 Attempt<> PoolGroup::confirm_owner(const std::string& pool) {
-  const auto view = as_attempt(describe_group(admin_, name()));
+  const auto view = as_attempt(lookup_.describe());
   TEAMSKILL_TRY(view);
   const std::scoped_lock lock(mutex_);
   if (!shares_.at(pool).assigned || !view->member_ids.contains(member_id_)) {
@@ -170,7 +173,7 @@ void PoolGroup::consult_coordinator() {
       return;
     }
   }
-  const auto view = describe_group(admin_, name());
+  const auto view = lookup_.describe();
   if (!view) {
     warn_once(view.error());
     return;
@@ -227,7 +230,7 @@ void PoolGroup::say_goodbye() {
   member_->unsubscribe();
   for (const auto deadline = Clock::now() + goodbye_patience; Clock::now() < deadline;) {
     std::ignore = member_->poll(poll_timeout);
-    const auto view = describe_group(admin_, name());
+    const auto view = lookup_.describe();
     if (!view || !view->member_ids.contains(member_id)) {
       return;
     }

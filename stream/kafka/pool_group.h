@@ -12,6 +12,7 @@
 #include <thread>
 #include <vector>
 
+#include "stream/kafka/group_lookup.h"
 #include "stream/kafka/group_member.h"
 #include "stream/storage/fault.h"
 
@@ -78,6 +79,7 @@ class PoolGroup {
   const KafkaSettings settings_;
   const std::string name_;
   const KafkaClient admin_;
+  GroupLookup lookup_;
 
   // Only the group's thread uses these.
   std::string url_;
