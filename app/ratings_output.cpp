@@ -34,19 +34,23 @@ template <typename NameOf>
 std::vector<PlayerNumber> best_players(const LadderSnapshot& ladder, std::size_t count,
                                        const NameOf& name_of) {
   std::vector<std::pair<double, PlayerNumber>> all;
-  all.reserve(ladder.totals().players);
-  ladder.for_each_player([&](PlayerNumber player, const PlayerState& row) {
-    all.emplace_back(conservative_rating(row.belief), player);
-  });
   const auto better = [&](const auto& a, const auto& b) {
     return a.first != b.first ? a.first > b.first : name_of(a.second) < name_of(b.second);
   };
-  if (count < all.size()) {
-    std::ranges::partial_sort(all, all.begin() + static_cast<std::ptrdiff_t>(count), better);
-    all.resize(count);
-  } else {
-    std::ranges::sort(all, better);
-  }
+  // A short table needs only its own players in memory: a heap, with the worst of them on top.
+  const bool is_short = count < ladder.totals().players;
+  all.reserve(is_short ? count + 1 : ladder.totals().players);
+  ladder.for_each_player([&](PlayerNumber player, const PlayerState& row) {
+    const std::pair entry(conservative_rating(row.belief), player);
+    if (all.size() == count && (count == 0 || !better(entry, all.front()))) return;
+    all.push_back(entry);
+    if (!is_short) return;
+    std::ranges::push_heap(all, better);
+    if (all.size() <= count) return;
+    std::ranges::pop_heap(all, better);
+    all.pop_back();
+  });
+  std::ranges::sort(all, better);
   std::vector<PlayerNumber> players(all.size());
   std::ranges::transform(all, players.begin(), [](const auto& entry) { return entry.second; });
   return players;

@@ -93,6 +93,15 @@ def test_an_id_cannot_command_the_terminal():
     assert len(table.splitlines()) == 3
 
 
+@pytest.mark.parametrize("top", [0, 1, 7, 500])
+def test_the_table_is_the_head_of_the_whole_list_ties_included(top):
+    history = teamskill("generate", "--scenario", "uniform", "--matches", 40).stdout
+    rate = ["rate", "-", "-m", "elo"]
+    everyone = json_lines(teamskill(*rate, "--format", "jsonl", input=history).stdout)
+    table = teamskill(*rate, "--top", top, input=history).stdout.splitlines()[1:]
+    assert [line.split()[-1] for line in table] == [one["player"] for one in everyone[:top]]
+
+
 def test_a_full_disk_is_an_error():
     event = json.dumps(duel(["ana"], ["bo"]))
     done = run("sh", "-c", '"$0" rate - > /dev/full', PROGRAM, input=event, check=False)
