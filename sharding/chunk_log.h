@@ -39,13 +39,6 @@ class ChunkLog {
     first_ = first;
   }
 
-  // Has the kernel clear the next chunk now. It touches nothing that a reader sees.
-  void ready_next_chunk() {
-    if (spare_ || chunks_->size() < 2) return;
-    spare_ = std::make_shared<Pages>(huge_page_bytes);
-    std::fill_n(spare_->template as<char>(), huge_page_bytes, 0);
-  }
-
  private:
   using Chunks = std::vector<std::shared_ptr<Pages>>;
 

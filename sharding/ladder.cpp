@@ -33,7 +33,6 @@ PlayerRows* Ladder::Engine::begin_before_images(const MatchList& list) {
   if (!release_unread() || list.matches.empty()) return nullptr;
   lock.unlock();
   tables->players.prepare_batch(list);
-  tables->subgroups.one_offs.ready_memory();
   lock = tables->gate.write();
   return &tables->players.begin_batch();
 }

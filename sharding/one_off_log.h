@@ -63,8 +63,6 @@ class OneOffLog {
     return state;
   }
 
-  // Spares `prepare` the wait for fresh memory. Readers may go on meanwhile.
-  void ready_memory() { log_.ready_next_chunk(); }
   // Makes room for `words` more of records, with `keys` more to index.
   void prepare(Stamp stamp, std::uint64_t words, std::uint64_t keys);
   // Appends a record, for the caller to write and `index`.
