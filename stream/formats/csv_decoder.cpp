@@ -137,18 +137,14 @@ class CsvDecoder::RowReader {
       joined_time_.assign(text).append(" ").append(clock);
       text = parse_time(clock) ? clock : joined_time_;
     }
-    std::optional<TimeMs> time =
-        csv_.counts_days_ ? parse_day_number(text, spelling_.numbers) : std::nullopt;
-    if (!time) time = parse_time(text, spelling_.date_order);
-    if (!time && spelling_.date_order == DateOrder::unknown && needs_date_order(text)) {
-      time = parse_time(text, DateOrder::day_first);
-      if (time != parse_time(text, DateOrder::month_first)) {
-        wanted_date_order = true;
-        return Error{fmt::format(
-            "the date {} could be day-first or month-first, and no other date settles it; "
-            "give --date-order day-first or --date-order month-first",
-            in_quotes(text))};
-      }
+    const auto [time, wants_order] =
+        parse_time_cell(text, csv_.counts_days_, spelling_.numbers, spelling_.date_order);
+    if (wants_order) {
+      wanted_date_order = true;
+      return Error{fmt::format(
+          "the date {} could be day-first or month-first, and no other date settles it; "
+          "give --date-order day-first or --date-order month-first",
+          in_quotes(text))};
     }
     if (time) {
       draft_.time = *time;

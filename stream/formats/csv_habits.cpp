@@ -12,6 +12,13 @@ constexpr std::size_t title_lines_max = 30;
 constexpr double day_number_of_1970 = 25'569;
 constexpr double day_number_max = 100'000;
 
+std::optional<TimeMs> parse_day_number(std::string_view cell, NumberStyle style) {
+  const std::optional<double> days = parse_number(cell, style);
+  if (!days || std::abs(*days) >= day_number_max) return std::nullopt;
+  // Its fraction is seldom saved to better than a second.
+  return std::llround((*days - day_number_of_1970) * (ms_per_day / 1000.0)) * 1000;
+}
+
 }  // namespace
 
 Status take_csv_header(std::string_view& text, const HeaderCheck& accept) {
@@ -57,11 +64,14 @@ bool is_day_number(std::string_view cell, NumberStyle style) {
   return days >= day_number_max / 10 && days < day_number_max;
 }
 
-std::optional<TimeMs> parse_day_number(std::string_view cell, NumberStyle style) {
-  const std::optional<double> days = parse_number(cell, style);
-  if (!days || std::abs(*days) >= day_number_max) return std::nullopt;
-  // Its fraction is seldom saved to better than a second.
-  return std::llround((*days - day_number_of_1970) * (ms_per_day / 1000.0)) * 1000;
+CellTime parse_time_cell(std::string_view cell, bool counts_days, NumberStyle style,
+                         DateOrder order) {
+  std::optional<TimeMs> time;
+  if (counts_days) time = parse_day_number(cell, style);
+  if (!time) time = parse_time(cell, order);
+  if (time || order != DateOrder::unknown || !needs_date_order(cell)) return {time};
+  time = parse_time(cell, DateOrder::day_first);
+  return time == parse_time(cell, DateOrder::month_first) ? CellTime{time} : CellTime{{}, true};
 }
 
 DateOrder date_order_of(std::string_view cell) {

@@ -31,7 +31,13 @@ Status take_csv_header(std::string_view& text, const HeaderCheck& accept);
 // A spreadsheet holds a date as the days since the end of 1899, and sometimes saves it so. As epoch
 // seconds, its five digits would be the first day or two of 1970.
 [[nodiscard]] bool is_day_number(std::string_view cell, NumberStyle style);
-[[nodiscard]] std::optional<TimeMs> parse_day_number(std::string_view cell, NumberStyle style);
+
+struct CellTime {
+  std::optional<TimeMs> time;
+  bool wants_order = false;  // With no order given, day-first and month-first disagree.
+};
+[[nodiscard]] CellTime parse_time_cell(std::string_view cell, bool counts_days, NumberStyle style,
+                                       DateOrder order);
 
 // The order of day and month, if the date can be read in only one of them.
 [[nodiscard]] DateOrder date_order_of(std::string_view cell);

@@ -66,20 +66,15 @@ Result<TimeMs> time_in(const Record& record, const TextStyle& style) {
   std::optional<TimeMs> time = no_time;
   if (const auto* epoch = std::get_if<double>(&record[last_played])) time = time_from_epoch(*epoch);
   if (const auto* text = std::get_if<std::string_view>(&record[last_played])) {
-    if (const auto day = parse_day_number(*text, style.numbers); day && style.counts_days) {
-      return *day;
-    }
     const DateOrder order =
         style.date_order == DateOrder::unknown ? date_order_of(*text) : style.date_order;
-    time = parse_time(*text, order);
-    if (!time && order == DateOrder::unknown && needs_date_order(*text)) {
-      time = parse_time(*text, DateOrder::day_first);
-      if (time != parse_time(*text, DateOrder::month_first)) {
-        return Error{fmt::format(
-            "last_played {} could be day-first or month-first: write the dates as 2026-05-01",
-            in_quotes(*text))};
-      }
+    const CellTime cell = parse_time_cell(*text, style.counts_days, style.numbers, order);
+    if (cell.wants_order) {
+      return Error{fmt::format(
+          "last_played {} could be day-first or month-first: write the dates as 2026-05-01",
+          in_quotes(*text))};
     }
+    time = cell.time;
   }
   if (!time) return Error{"last_played must be a time such as 2026-05-01T12:00:00Z"};
   return *time;
