@@ -39,6 +39,16 @@ class ChunkLog {
     first_ = first;
   }
 
+  // Whether holding up to `end` would take fresh memory, which the kernel is slow to clear.
+  bool lacks_chunk_for(std::uint64_t end) const {
+    return !spare_ && end > (first_ + chunks_->size()) * chunk_items;
+  }
+  // Has it cleared now. Other threads may read items meanwhile.
+  void fetch_spare_chunk() {
+    spare_ = new_chunk();
+    *spare_->template as<Item>() = {};
+  }
+
  private:
   using Chunks = std::vector<std::shared_ptr<Pages>>;
 

@@ -31,9 +31,7 @@ bool Ladder::Engine::release_unread() {
 PlayerRows* Ladder::Engine::begin_before_images(const MatchList& list) {
   auto lock = tables->gate.write();
   if (!release_unread() || list.matches.empty()) return nullptr;
-  lock.unlock();
-  tables->players.prepare_batch(list);
-  lock = tables->gate.write();
+  lock.open_during([&] { tables->players.prepare_batch(list); });
   return &tables->players.begin_batch();
 }
 

@@ -7,7 +7,7 @@ namespace teamskill {
 namespace {
 
 // How much a reader does at one hold of the gate.
-constexpr std::size_t slice_rows = 1024;
+constexpr std::size_t slice_rows = 256;
 constexpr std::size_t slice_matches = 64;
 
 }  // namespace

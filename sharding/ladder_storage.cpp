@@ -12,7 +12,7 @@ constexpr std::uint32_t format_version = 1;
 constexpr std::size_t text_bytes_max = std::size_t{1} << 24;
 constexpr std::size_t extra_bytes_max = 4096;
 constexpr std::size_t record_words_max = std::size_t{1} << 13;
-constexpr std::size_t slice_words = std::size_t{1} << 15;
+constexpr std::size_t slice_words = std::size_t{1} << 13;
 constexpr std::uint64_t count_max = std::uint64_t{1} << 56;
 
 struct Header {
@@ -125,7 +125,9 @@ bool load_established(ByteSource& source, const Header& header, EstablishedTable
   return false;
 }
 
-bool load_one_offs(ByteSource& source, const Header& header, OneOffLog& log) {
+bool load_one_offs(ByteSource& source, const Header& header, LadderTables& tables) {
+  OneOffLog& log = tables.subgroups.one_offs;
+  auto lock = tables.gate.write();
   std::vector<std::uint64_t> words;
   for (std::uint64_t first = 0; source.get(first);) {
     if (first == 0) {
@@ -137,7 +139,7 @@ bool load_one_offs(ByteSource& source, const Header& header, OneOffLog& log) {
     words.resize(count);
     words.front() = first;
     if (!source.read(words.data() + 1, (count - 1) * sizeof first) ||
-        !log.restore(words, header.epoch)) {
+        !log.restore(words, header.epoch, lock)) {
       return false;
     }
   }
@@ -211,7 +213,7 @@ Result<Ladder> Ladder::load(ByteSource& source, std::unique_ptr<Model> model,
     return damaged("players");
   }
   if (!load_established(source, header, tables.subgroups.established) ||
-      !load_one_offs(source, header, tables.subgroups.one_offs)) {
+      !load_one_offs(source, header, tables)) {
     return damaged("subgroups");
   }
   return ladder;

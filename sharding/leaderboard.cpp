@@ -8,9 +8,12 @@
 #include <utility>
 
 #include "sharding/pages.h"
+#include "sharding/turns.h"
 
 namespace teamskill {
 namespace {
+
+constexpr std::ptrdiff_t steps_between_pauses = 16'384;
 
 // Turns a double's bits into a number that sorts as it does, and back.
 std::int64_t in_signed_order(std::int64_t bits) { return bits < 0 ? bits ^ INT64_MAX : bits; }
@@ -25,7 +28,9 @@ void sort_by_rating(std::span<RankedPlayer> standings) {
     keyed[i].key = static_cast<std::uint64_t>(in_signed_order(bits)) ^ sign;
     keyed[i].value = standings[i].player;
   }
+  give_way();
   hwy::Sorter()(keyed, standings.size(), hwy::SortDescending());
+  give_way();
   for (std::size_t i = 0; i < standings.size(); ++i) {
     const std::int64_t bits = in_signed_order(static_cast<std::int64_t>(keyed[i].key ^ sign));
     standings[i] = {std::bit_cast<double>(bits), static_cast<PlayerNumber>(keyed[i].value)};
@@ -69,7 +74,12 @@ void merge_standings(std::span<const RankedPlayer> old, const PlayerSet& changed
     out += changed.contains(next->player) ? 0 : 1;
     ++next;
   };
+  const RankedPlayer* pause = next;
   for (const RankedPlayer change : changes) {
+    if (next - pause > steps_between_pauses) {
+      give_way();
+      pause = next;
+    }
     while (next != end && next->rating > change.rating) carry_over();
     if (next != end && next->rating == change.rating) {
       std::size_t ahead =

@@ -45,7 +45,8 @@ std::optional<SubgroupState> OneOffLog::read(OneOffRecord& record, const Subgrou
   return SubgroupState{{state.mean, state.variance}, record.played, 1, state.extra};
 }
 
-void OneOffLog::prepare(Stamp stamp, std::uint64_t words, std::uint64_t keys) {
+void OneOffLog::prepare(Stamp stamp, std::uint64_t words, std::uint64_t keys,
+                        Gate::WriteLock& lock) {
   if (epochs_.empty() || epochs_.back().stamp != stamp) {
     head_.stamp = stamp;
     epochs_.push_back(head_);
@@ -53,28 +54,35 @@ void OneOffLog::prepare(Stamp stamp, std::uint64_t words, std::uint64_t keys) {
   // The gap that a record leaves at the end of a chunk is shorter than the record.
   const std::uint64_t end = head_.position + 2 * words;
   const Mark& oldest = retained_.empty() ? tail_ : retained_.front();
+  if (log_.lacks_chunk_for(end)) lock.open_during([&] { log_.fetch_spare_chunk(); });
   log_.hold(oldest.position, end);
   const std::uint64_t live_keys = head_.keys - oldest.keys + keys;
-  if (!index_.room_for(live_keys, end)) rebuild_index(live_keys);
+  if (index_.room_for(live_keys, end)) return;
+  RecentIndex other;
+  lock.open_during([&] { other = index_for(live_keys, oldest.position); });
+  std::swap(index_, other);
+  lock.open_during([&] { other = {}; });
 }
 
-void OneOffLog::rebuild_index(std::uint64_t keys) {
-  const std::uint64_t oldest = retained_.empty() ? tail() : retained_.front().position;
+RecentIndex OneOffLog::index_for(std::uint64_t keys, std::uint64_t oldest) const {
+  RecentIndex index;
   // Once epochs fall off the end the count is steady, and a little slack is enough.
-  index_.reset(std::max(index_keys_min, evicted_ > 0 ? keys + keys / 2 : keys * 3), oldest);
+  index.reset(std::max(index_keys_min, evicted_ > 0 ? keys + keys / 2 : keys * 3), oldest);
 
   std::vector<std::pair<std::uint64_t, std::uint64_t>> fetched;
   for (std::uint64_t position = oldest; position < head();) {
     for (fetched.clear(); position < head() && fetched.size() < 256;) {
       position = record_from(position);
       for_each_key(record(position), [&](std::uint64_t hash) {
-        index_.prefetch(hash);
+        index.prefetch(hash);
         fetched.emplace_back(hash, position);
       });
       position += record(position).words;
     }
-    for (const auto& [hash, found_at] : fetched) index_.insert(hash, found_at);
+    for (const auto& [hash, found_at] : fetched) index.insert(hash, found_at);
+    give_way();
   }
+  return index;
 }
 
 std::uint64_t OneOffLog::reserve(std::size_t team_size, std::size_t subgroups, std::size_t keys) {
@@ -90,7 +98,7 @@ std::uint64_t OneOffLog::reserve(std::size_t team_size, std::size_t subgroups, s
   return position;
 }
 
-bool OneOffLog::restore(std::span<std::uint64_t> words, Stamp now) {
+bool OneOffLog::restore(std::span<std::uint64_t> words, Stamp now, Gate::WriteLock& lock) {
   if (words.size_bytes() < sizeof(OneOffRecord)) return false;
   auto& stored = *reinterpret_cast<OneOffRecord*>(words.data());
   const std::size_t subgroups = stored.masks().size();
@@ -104,7 +112,7 @@ bool OneOffLog::restore(std::span<std::uint64_t> words, Stamp now) {
     index_.prefetch(hash);
     ++keys;
   });
-  prepare(stored.stamp, stored.words, keys);
+  prepare(stored.stamp, stored.words, keys, lock);
   const std::uint64_t position = reserve(stored.team_size, subgroups, keys);
   std::memcpy(&log_[position], words.data(), words.size_bytes());
   for_each_key(stored, [&](std::uint64_t hash) { index_.insert(hash, position); });

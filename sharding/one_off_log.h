@@ -11,6 +11,7 @@
 
 #include "ratings/model.h"
 #include "sharding/chunk_log.h"
+#include "sharding/gate.h"
 #include "sharding/recent_index.h"
 #include "sharding/subgroup_budget.h"
 #include "sharding/subgroup_key.h"
@@ -63,8 +64,9 @@ class OneOffLog {
     return state;
   }
 
-  // Makes room for `words` more of records, with `keys` more to index.
-  void prepare(Stamp stamp, std::uint64_t words, std::uint64_t keys);
+  // Makes room for `words` more of records, with `keys` more to index. Readers pass while it
+  // gets fresh memory or builds a larger index, which take milliseconds and up to a second.
+  void prepare(Stamp stamp, std::uint64_t words, std::uint64_t keys, Gate::WriteLock& lock);
   // Appends a record, for the caller to write and `index`.
   std::uint64_t reserve(std::size_t team_size, std::size_t subgroups, std::size_t keys);
   OneOffRecord& record(std::uint64_t position) const {
@@ -74,7 +76,7 @@ class OneOffLog {
     beside_others ? index_.insert_locked(hash, position) : index_.insert(hash, position);
   }
   // Appends and indexes a stored record. False if it is not a valid next record.
-  [[nodiscard]] bool restore(std::span<std::uint64_t> words, Stamp now);
+  [[nodiscard]] bool restore(std::span<std::uint64_t> words, Stamp now, Gate::WriteLock& lock);
   void restore_evictions(std::uint64_t evicted, Stamp complete_from);
 
   // Drops whole epochs, oldest first, until it is within budget and none is older than `floor`.
@@ -98,7 +100,7 @@ class OneOffLog {
   };
 
   static std::optional<SubgroupState> read(OneOffRecord& record, const SubgroupKey& key);
-  void rebuild_index(std::uint64_t keys);
+  RecentIndex index_for(std::uint64_t keys, std::uint64_t oldest) const;
 
   ChunkLog<std::uint64_t, NewItems::stale> log_;
   RecentIndex index_;

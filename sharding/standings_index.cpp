@@ -4,6 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include "sharding/turns.h"
+
 namespace teamskill {
 namespace {
 
@@ -71,6 +73,7 @@ std::shared_ptr<const LadderStandings> StandingsIndex::standings(
 }
 
 void StandingsIndex::run() {
+  make_thread_courteous();
   std::optional<StandingsBuilder> builder;
   std::uint64_t builder_resets = 0;
   StandingChanges changes;

@@ -154,14 +154,14 @@ void WaveRater::rate(const Waves& waves, Stamp epoch, Workers& workers, LadderTo
   for (std::size_t number = 0; number < waves.size(); ++number) {
     const std::span<const std::uint32_t> wave = waves[number];
     for (std::size_t first = 0; first < wave.size(); first += most) {
-      tables_.gate.let_readers_through(lock);
-      rate_round(wave.subspan(first, std::min(most, wave.size() - first)), epoch, workers, totals);
+      rate_round(wave.subspan(first, std::min(most, wave.size() - first)), epoch, workers, totals,
+                 lock);
     }
   }
 }
 
 void WaveRater::rate_round(std::span<const std::uint32_t> wave, Stamp epoch, Workers& workers,
-                           LadderTotals& totals) {
+                           LadderTotals& totals, Gate::WriteLock& lock) {
   const MatchList& list = *job_.list;
   const bool shared = wave.size() > 1 && workers.count() > 1 &&
                       wave.size() * list.matches[wave.front()].seat_count >= shared_wave_seats_min;
@@ -178,21 +178,23 @@ void WaveRater::rate_round(std::span<const std::uint32_t> wave, Stamp epoch, Wor
     BlockWork& work = works_.front();
     SubgroupWork* const subgroups = &work.subgroups;
     for (std::size_t i = 0; i < blocks; ++i) {
+      lock.let_readers_through();
       rate_block(block(i), work);
       if (subgroups->teams.empty()) continue;
-      tables_.subgroups.reserve({&subgroups, 1}, options);
+      tables_.subgroups.reserve({&subgroups, 1}, options, lock);
       tables_.subgroups.store(list, *subgroups, options);
     }
     collect(work, totals);
     return;
   }
 
+  lock.let_readers_through();
   if (works_.size() < blocks) works_.resize(blocks);
   workers.for_each(blocks, [&](std::size_t i) { rate_block(block(i), works_[i]); });
   if (has_subgroups_) {
     subgroup_works_.clear();
     for (std::size_t i = 0; i < blocks; ++i) subgroup_works_.push_back(&works_[i].subgroups);
-    tables_.subgroups.reserve(subgroup_works_, options);
+    tables_.subgroups.reserve(subgroup_works_, options, lock);
     workers.for_each(blocks, [&](std::size_t i) {
       tables_.subgroups.store(list, *subgroup_works_[i], options);
     });

@@ -7,18 +7,21 @@
 #include <utility>
 #include <vector>
 
+#include "sharding/turns.h"
+
 namespace teamskill {
 namespace {
 
 using Token = std::shared_ptr<Batch>;  // Null once a batch has been dropped.
 
-constexpr std::size_t trickle_bytes_max = std::size_t{64} << 10;
+constexpr std::size_t trickle_bytes_max = std::size_t{128} << 10;
 
 // A source that splits its events only when it decodes them is never taken for one.
 bool is_trickle(const Batch& batch) {
   std::size_t bytes = 0;
   for (const RawEvent& event : batch.events) bytes += event.bytes.size();
-  return !batch.events.empty() && bytes <= trickle_bytes_max;
+  return !batch.events.empty() && batch.events.size() < batch_events_max &&
+         bytes <= trickle_bytes_max;
 }
 
 // What is done to each batch of one run.
@@ -27,13 +30,15 @@ class Stages {
   using Step = bool (Stages::*)(Batch&);
 
   Stages(Pool& pool, const PipelineEnds& ends, Workers& workers)
-      : pool_(pool), ends_(ends), workers_(workers) {}
+      : pool_(pool), ends_(ends), workers_(&workers) {}
 
+  void use(Workers& workers) { workers_ = &workers; }
   bool went_well() const { return !refused_ && !failed_; }
   bool read(Batch& batch) { return went_well() && ends_.read(batch); }
 
   bool decode(Batch& batch) {
     if (ends_.decode) ends_.decode(batch);
+    give_way();
     pool_.look_up(batch);
     return true;
   }
@@ -46,7 +51,7 @@ class Stages {
     return true;
   }
   bool rate(Batch& batch) {
-    pool_.rate(batch, ends_.detail, workers_);
+    pool_.rate(batch, ends_.detail, *workers_);
     return true;
   }
   bool encode(Batch& batch) {
@@ -63,6 +68,7 @@ class Stages {
   void run_all(Token batch) {
     for (const Step step : {&Stages::decode, &Stages::order, &Stages::rate, &Stages::encode}) {
       batch = run(step, std::move(batch));
+      give_way();
     }
     commit(batch);
   }
@@ -70,7 +76,7 @@ class Stages {
  private:
   Pool& pool_;
   const PipelineEnds& ends_;
-  Workers& workers_;
+  Workers* workers_;
   std::atomic<bool> refused_ = false;  // By `admit`: the batches before it still finish.
   std::atomic<bool> failed_ = false;   // By `commit`.
 };
@@ -106,11 +112,11 @@ class Pipeline::SpareBatches : public std::enable_shared_from_this<SpareBatches>
 };
 
 Pipeline::Pipeline(Workers& workers)
-    : workers_(workers), spares_(std::make_shared<SpareBatches>()) {}
+    : workers_(workers), alone_(make_workers(1)), spares_(std::make_shared<SpareBatches>()) {}
 Pipeline::~Pipeline() = default;
 
 bool Pipeline::run(Pool& pool, const PipelineEnds& ends) {
-  Stages stages(pool, ends, workers_);
+  Stages stages(pool, ends, *alone_);
   Token next;
   const auto read = [&] {
     next = spares_->take();
@@ -121,6 +127,7 @@ bool Pipeline::run(Pool& pool, const PipelineEnds& ends) {
   // would cost more than the rating.
   while (read() && is_trickle(*next)) stages.run_all(std::exchange(next, nullptr));
   if (!next) return stages.went_well();
+  stages.use(workers_);
 
   const auto take = [&](tbb::flow_control& flow) {
     if (!next && !read()) flow.stop();

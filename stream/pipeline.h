@@ -46,6 +46,7 @@ class Pipeline {
  private:
   class SpareBatches;
   Workers& workers_;
+  std::unique_ptr<Workers> alone_;
   std::shared_ptr<SpareBatches> spares_;
 };
 

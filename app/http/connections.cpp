@@ -9,7 +9,7 @@
 #include <memory>
 #include <system_error>
 
-#include "app/http/prompt_thread.h"
+#include "sharding/turns.h"
 
 namespace teamskill {
 namespace {

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <charconv>
 #include <cstdint>
+#include <optional>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -17,6 +18,7 @@ namespace teamskill {
 namespace {
 
 constexpr std::size_t head_bytes_max = std::size_t{32} << 10;
+constexpr std::size_t gathered_bytes_max = std::size_t{64} << 10;
 
 // One request and its response. httplib's releases ask for different methods, so this has them all.
 class Exchange final : public httplib::Stream {
@@ -30,7 +32,8 @@ class Exchange final : public httplib::Stream {
     return count;
   }
   ssize_t write(const char* bytes, std::size_t size) override {
-    return connection_.write({bytes, size}) ? static_cast<ssize_t>(size) : -1;
+    if (gathered_) gathered_->append(bytes, size);
+    return gathered_ || connection_.write({bytes, size}) ? static_cast<ssize_t>(size) : -1;
   }
   socket_t socket() const override { return connection_.socket(); }
   bool is_readable() const override { return true; }
@@ -70,6 +73,10 @@ class Exchange final : public httplib::Stream {
     return handler(request_);
   }
 
+  // httplib writes a response's head and body apart, which would wake the client twice.
+  void gather_writes() { gathered_.emplace(); }
+  bool send_gathered() { return !gathered_ || connection_.write(*gathered_); }
+
   // If not, what follows on the connection is not the start of a request.
   bool read_whole() const { return read_whole_; }
 
@@ -88,6 +95,7 @@ class Exchange final : public httplib::Stream {
   Connection& connection_;
   std::size_t allowance_ = head_bytes_max;
   Request request_;
+  std::optional<std::string> gathered_;
   bool has_body_ = false;
   bool read_whole_ = false;
 };
@@ -101,6 +109,7 @@ void deliver(Response response, httplib::Response& out) {
   if (!current_exchange->read_whole()) out.set_header("Connection", "close");
   if (!response.stream) {
     out.set_header("Content-Type", response.content_type);
+    if (response.body.size() <= gathered_bytes_max) current_exchange->gather_writes();
     out.body = std::move(response.body);
     return;
   }
@@ -208,7 +217,8 @@ class Listener final : public HttpServer, public httplib::Server {
     for (bool closed = false; !closed && !stopping_ && connection.await_request();) {
       Exchange exchange(connection);
       current_exchange = &exchange;
-      closed = !process(*this, exchange, closed) || closed || !exchange.read_whole();
+      const bool answered = process(*this, exchange, closed);
+      closed = !exchange.send_gathered() || !answered || closed || !exchange.read_whole();
       current_exchange = nullptr;
       if (!exchange.read_whole()) connection.linger();
     }

@@ -16,9 +16,9 @@
 #include <vector>
 
 #include "app/http/client.h"
-#include "app/http/prompt_thread.h"
 #include "app/http/url.h"
 #include "bench/api/busy_service.h"
+#include "sharding/turns.h"
 
 namespace teamskill {
 namespace {
@@ -50,6 +50,9 @@ std::vector<std::string> some_players(Random& random, std::size_t count) {
   while (players.size() < count) players.insert(bench_player_id(random() % service->players()));
   return {players.begin(), players.end()};
 }
+
+// Asked while no matches arrive, it shows how much of a tail is the machine's own.
+Question control(Random& /*random*/) { return {"/status"}; }
 
 Question player(Random& random) {
   return {"/lookup", nlohmann::json{{"players", some_players(random, 1)}}.dump()};
@@ -101,7 +104,7 @@ void answer(benchmark::State& state, Question (*make)(Random&), Clock::duration 
     return reply->body;
   };
   service->set_indexing(true);
-  const std::jthread arrivals = traffic(arrivals_per_second);
+  const std::jthread arrivals = make == control ? std::jthread() : traffic(arrivals_per_second);
   std::this_thread::sleep_for(1s);
 
   std::vector<double> milliseconds;
@@ -184,6 +187,7 @@ int main(int argc, char** argv) {
   add("answer/leaderboard_top_page", answer, top_page, 3ms);
   add("answer/leaderboard_any_page", answer, any_page, 3ms);
   add("answer/predict", answer, predict, 3ms);
+  add("answer/idle_control", answer, control, 3ms);
   add("answer/balance_10", answer, balance_10, 10ms);
   add("answer/matchmake_10000", answer, matchmake_10000, 300ms);
   add("index_cost", index_cost);

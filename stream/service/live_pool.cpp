@@ -5,6 +5,7 @@
 #include <chrono>
 #include <thread>
 
+#include "sharding/turns.h"
 #include "stream/admin/admin.h"
 #include "stream/admin/season.h"
 #include "stream/service/embedded_transport.h"
@@ -159,7 +160,10 @@ void LivePool::start() {
     own();
   }
   for (const auto loop : {&Parts::drive, &Parts::commit, &Parts::keep_house}) {
-    parts_->threads.emplace_back(loop, parts_.get());
+    parts_->threads.emplace_back([this, loop] {
+      make_thread_courteous();
+      (*parts_.*loop)();
+    });
   }
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "sharding/turns.h"
 #include "stream/storage/checksum.h"
 
 namespace teamskill {
@@ -13,6 +14,8 @@ namespace {
 
 constexpr std::uint32_t chunk_version = 1;
 constexpr std::size_t plain_bytes_max = 768 << 10;
+// Small enough to stay in cache, and to be packed in about one turn on a core.
+constexpr std::size_t plain_bytes_written = 128 << 10;
 // Ratings hardly compress. This level squeezes out the zeros at nearly the speed of a copy.
 constexpr int compression_level = -5;
 
@@ -47,8 +50,8 @@ Attempt<std::string_view> next_chunk(ChunkReader& reader, std::uint64_t& checksu
 void ChunkSink::write(const void* data, std::size_t size) {
   std::string_view bytes(static_cast<const char*>(data), size);
   while (!bytes.empty() && !fault_) {
-    if (plain_.size() == plain_bytes_max) send(false);
-    const std::string_view piece = bytes.substr(0, plain_bytes_max - plain_.size());
+    if (plain_.size() == plain_bytes_written) send(false);
+    const std::string_view piece = bytes.substr(0, plain_bytes_written - plain_.size());
     plain_ += piece;
     bytes.remove_prefix(piece.size());
   }
@@ -66,7 +69,9 @@ void ChunkSink::send(bool last) {
   checksum_ = checksum_of(chunk.substr(sizeof checksum_), checksum_);
   std::memcpy(chunk_.data(), &checksum_, sizeof checksum_);
   plain_.clear();
+  give_way();
   if (const auto added = writer_.add(chunk); !added) fault_ = added.error();
+  give_way();
 }
 
 Attempt<> ChunkSink::finish() {

@@ -24,6 +24,8 @@ class File {
   virtual Attempt<> write(std::uint64_t offset, std::string_view bytes) = 0;
   virtual Attempt<> truncate(std::uint64_t size) = 0;
   virtual Attempt<> sync() = 0;
+  // A hint that what has been synced will not be read soon.
+  virtual void drop_from_cache() {}
 };
 
 // Any thread may call any method.

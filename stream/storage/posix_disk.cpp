@@ -73,6 +73,8 @@ class PosixFile final : public File {
     return done;
   }
 
+  void drop_from_cache() override { ::posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED); }
+
   // The kernel lets go of the lock when the process dies, however it dies.
   bool lock() const { return ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0; }
 

@@ -27,7 +27,10 @@ Attempt<> StagedFile::append(std::string_view bytes) {
   size_ += bytes.size();
   if (size_ - synced_size_ < unsynced_bytes_max) return done;
   synced_size_ = size_;
-  return file_->sync();
+  TEAMSKILL_TRY(file_->sync());
+  // The next pages reuse this memory, where gigabytes of fresh ones would have the kernel reclaim.
+  file_->drop_from_cache();
+  return done;
 }
 
 Attempt<> StagedFile::publish(const std::string& name) {

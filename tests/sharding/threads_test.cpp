@@ -2,10 +2,12 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
+#include <chrono>
 #include <mutex>
 #include <string>
 #include <thread>
 
+#include "sharding/gate.h"
 #include "sharding/roster.h"
 #include "tests/sharding/random_matches.h"
 #include "tests/sharding/serial_ladder.h"
@@ -56,6 +58,30 @@ TEST(Threads, WideWavesEqualOneWorkerWhileAReaderSeesOnlyWholeBatches) {
   EXPECT_GT(workers.rounds, 10U);
   EXPECT_GT(ladder.totals().subgroups.established.evicted, 0U);
   expect_same(standings_of(*ladder.snapshot()), standings_of(*alone.snapshot()));
+}
+
+TEST(Threads, AReaderPassesOnlyWhileTheWriterHasOpenedTheGate) {
+  const Gate gate;
+  int value = 1;
+  int seen = 0;
+  auto lock = gate.write();
+  std::jthread reader([&] {
+    const auto reading = gate.read();
+    seen = value;
+  });
+  value = 2;
+  lock.open_during([&] { reader.join(); });
+  EXPECT_EQ(seen, 2);
+}
+
+TEST(Threads, OnlyACourteousThreadsTurnEnds) {
+  std::jthread([] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    EXPECT_FALSE(turn_is_over());
+    make_thread_courteous();
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    EXPECT_TRUE(turn_is_over());
+  }).join();
 }
 
 TEST(Threads, ANameIsUnknownOrRightWhileTheRosterGrows) {
