@@ -47,9 +47,7 @@ struct OneOffRecord {
 // Threads may all find, or all write the records that they reserved. The rest needs it alone.
 class OneOffLog {
  public:
-  void prefetch(std::uint64_t hash) const { index_.prefetch(hash); }
-
-  bool may_hold(std::uint64_t hash) const { return index_.may_hold(hash); }
+  RecentIndex::Filter filter() const { return index_.filter(); }
 
   // Searches the records indexed under `hash`: the subgroup's own, or that of its first pair.
   std::optional<SubgroupState> find(std::uint64_t hash, const SubgroupKey& key,

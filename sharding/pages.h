@@ -41,7 +41,8 @@ class Pages {
 // Starts fetching every cache line of an object.
 [[gnu::always_inline]] inline void prefetch(const void* object, std::size_t bytes) {
   const auto* first = static_cast<const char*>(object);
-  for (std::size_t at = 0; at < bytes; at += cache_line_bytes) __builtin_prefetch(first + at);
+  __builtin_prefetch(first);
+  for (std::size_t at = cache_line_bytes; at < bytes; at += cache_line_bytes) __builtin_prefetch(first + at);
   __builtin_prefetch(first + bytes - 1);
 }
 

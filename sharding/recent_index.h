@@ -19,14 +19,27 @@ namespace teamskill {
 //
 // Threads may all find, or all `insert_locked`, but not both at once.
 class RecentIndex {
- public:
-  void prefetch(std::uint64_t hash) const { __builtin_prefetch(&buckets()[home(hash)]); }
+  struct Bucket;
 
-  // False for nearly every hash that `find` would not find, and quicker.
-  bool may_hold(std::uint64_t hash) const {
-    const Bucket& bucket = buckets()[home(hash)];
-    return bucket.may_hold(tag(hash)) || bucket.spilled >= tail_;
-  }
+ public:
+  // For a tight loop, where a local copy stays in registers. Good until the index is reset.
+  struct Filter {
+    const Bucket* buckets;
+    std::size_t bucket_count;
+    std::uint32_t tail;
+
+    void prefetch(std::uint64_t hash) const {
+      __builtin_prefetch(&buckets[home(hash, bucket_count)]);
+    }
+    // False for nearly every hash that `find` would not find, and quicker.
+    bool may_hold(std::uint64_t hash) const {
+      const Bucket& bucket = buckets[home(hash, bucket_count)];
+      return bucket.may_hold(tag(hash)) || bucket.spilled >= tail;
+    }
+  };
+
+  Filter filter() const { return {buckets(), bucket_count_, tail_}; }
+  void prefetch(std::uint64_t hash) const { filter().prefetch(hash); }
 
   // A position at or after the tail, under this hash, that `matches`.
   template <typename Matches>
@@ -92,15 +105,12 @@ class RecentIndex {
     std::uint8_t oldest;
     bool locked;
 
-    // Compares all the tags in two words, because nearly every search finds none.
+    // Compares all the tags at once, because nearly every search finds none.
     bool may_hold(std::uint16_t tag) const {
-      constexpr std::uint64_t ones = 0x0001'0001'0001'0001;
-      std::uint64_t zero_lanes = 0;
-      for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 2>>(tags)) {
-        const std::uint64_t difference = word ^ (tag * ones);
-        zero_lanes |= (difference - ones) & ~difference;
-      }
-      return (zero_lanes & (ones << 15)) != 0;
+      using Lanes [[gnu::vector_size(16)]] = std::uint16_t;
+      const auto same = std::bit_cast<Lanes>(tags) == tag;
+      const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(same);
+      return (low | high) != 0;
     }
   };
 
@@ -119,7 +129,10 @@ class RecentIndex {
 
   Bucket* buckets() const { return pages_.as<Bucket>(); }
   static std::uint16_t tag(std::uint64_t hash) { return static_cast<std::uint16_t>(hash); }
-  std::size_t home(std::uint64_t hash) const { return (hash >> 32) * bucket_count_ >> 32; }
+  static std::size_t home(std::uint64_t hash, std::size_t count) {
+    return (hash >> 32) * count >> 32;
+  }
+  std::size_t home(std::uint64_t hash) const { return home(hash, bucket_count_); }
   std::size_t next(std::size_t at) const { return at + 1 == bucket_count_ ? 0 : at + 1; }
   std::uint64_t position_of(Place place) const { return base_ + place - 1; }
 

@@ -36,11 +36,11 @@ struct NameRow {
   // memcmp reads a whole vector, and so would wait for the cache line after the row.
   bool holds(const PlayerName& name) {
     if (name.size != size) return false;
-    if (size < 4 || is_long()) return text() == name.text();
     const auto same = [&](std::size_t at, auto width) {
       return std::memcmp(bytes.data() + at, name.data + at, sizeof width) == 0;
     };
-    if (size < 8) return same(0, std::uint32_t{}) && same(size - 4, std::uint32_t{});
+    if (size >= 4 && size < 8) return same(0, std::uint32_t{}) && same(size - 4, std::uint32_t{});
+    if (size < 4 || is_long()) return text() == name.text();
     return same(0, std::uint64_t{}) && same(size / 2 - 4, std::uint64_t{}) &&
            same(size - 8, std::uint64_t{});
   }
@@ -76,14 +76,11 @@ struct Roster::Tables {
   Stripe& stripe(const PlayerName& name) { return stripes[name.hash % stripe_count]; }
   void prefetch_slot(const PlayerName& name) { stripe(name).index.prefetch(name.hash); }
 
-  PlayerNumber find(const PlayerName& name) {
+  [[gnu::noinline]] PlayerNumber find(const PlayerName& name) {
     static_assert(TagIndex::absent == unnumbered_player);
     return stripe(name).index.find(name.hash,
                                    [&](PlayerNumber player) { return rows[player].holds(name); });
   }
-
-  // The likely player, from the index alone.
-  PlayerNumber guess(const PlayerName& name) { return stripe(name).index.guess(name.hash); }
 
   PlayerNumber add(const PlayerName& name) {
     const auto player = static_cast<PlayerNumber>(rows.size());
@@ -118,24 +115,32 @@ struct Roster::Tables {
 Roster::Roster() : tables_(std::make_unique<Tables>()) {}
 Roster::~Roster() = default;
 
-// A look-up is two dependent cache misses: slot, then row. Each gets a tight loop of its own, since
-// a core overlaps only the misses that are close together in the code.
+// A look-up is two dependent cache misses: slot, then row. Each is begun for a whole group before
+// any is waited for.
 [[gnu::flatten]] void Roster::look_up(std::span<const PlayerName> names,
                                       std::span<Seat> seats) const {
   Tables& tables = *tables_;
   const auto locks = lock_all<std::shared_lock<std::shared_mutex>>(tables.stripes);
+  const auto rows = tables.rows.view();
+  std::array<TagIndex::Line, group_names> lines{};
   std::array<PlayerNumber, group_names> guesses{};
+  std::array<NameRow*, group_names> guessed_rows{};
   for (std::size_t first = 0; first < seats.size(); first += group_names) {
     const auto group = names.subspan(first, std::min(group_names, seats.size() - first));
-    for (const PlayerName& name : group) tables.prefetch_slot(name);
-    for (std::size_t i = 0; i < group.size(); ++i) guesses[i] = tables.guess(group[i]);
-    for (const PlayerNumber guess : std::span(guesses).first(group.size())) {
-      if (guess != unnumbered_player) prefetch(&tables.rows[guess], sizeof(NameRow));
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      lines[i] = tables.stripe(group[i]).index.line(group[i].hash);
+      __builtin_prefetch(lines[i]);
+    }
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      guesses[i] = tables.stripe(group[i]).index.guess(group[i].hash, lines[i]);
+      if (guesses[i] == unnumbered_player) continue;
+      guessed_rows[i] = &rows[guesses[i]];
+      prefetch(guessed_rows[i], sizeof(NameRow));
     }
     for (std::size_t i = 0; i < group.size(); ++i) {
       PlayerNumber& player = seats[first + i].player;
       if (player != unnumbered_player || guesses[i] == unnumbered_player) continue;
-      player = tables.rows[guesses[i]].holds(group[i]) ? guesses[i] : tables.find(group[i]);
+      player = guessed_rows[i]->holds(group[i]) ? guesses[i] : tables.find(group[i]);
     }
   }
 }

@@ -16,10 +16,18 @@ class RowTable {
   explicit RowTable(std::size_t row_bytes = sizeof(Row))
       : row_bytes_(row_bytes), directory_(chunks_max * sizeof(std::byte*)) {}
 
-  Row& operator[](std::uint32_t row) const {
-    std::byte* chunk = directory_.as<std::byte*>()[row / chunk_rows];
-    return *reinterpret_cast<Row*>(chunk + (row % chunk_rows) * row_bytes_);
-  }
+  // For a tight loop: unlike the table's members, a local copy of this can stay in registers.
+  struct View {
+    std::byte* const* chunks;
+    std::size_t row_bytes;
+
+    Row& operator[](std::uint32_t row) const {
+      return *reinterpret_cast<Row*>(chunks[row / chunk_rows] + (row % chunk_rows) * row_bytes);
+    }
+  };
+
+  View view() const { return {directory_.as<std::byte*>(), row_bytes_}; }
+  Row& operator[](std::uint32_t row) const { return view()[row]; }
   std::size_t size() const { return size_; }
   std::size_t row_bytes() const { return row_bytes_; }
 

@@ -1,6 +1,7 @@
 #include "sharding/subgroup_table.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace teamskill {
 namespace {
@@ -44,17 +45,20 @@ void SubgroupTable::list_teams(const MatchList& list, std::span<const std::uint3
   work.teams.clear();
   work.members.clear();
   std::uint32_t subgroups = 0;
+  std::span<const MemberMask> masks;
+  std::pair<std::uint16_t, Levels> masks_are_for{};
   for (const std::uint32_t index : matches) {
     const Match& match = list.matches[index];
     Levels levels = 0;
-    std::span<const MemberMask> masks;
     for (std::uint32_t t = match.first_team; t < match.first_team + match.team_count; ++t) {
       const Team& team = list.teams[t];
       // Shared levels take a pass over all the teams, and are the same for each.
       if (t == match.first_team || rule.kind != SubgroupRule::Kind::shared_levels) {
         levels = rated_levels(rule, list.teams_of(match), team);
       }
-      masks = levels == 0 ? std::span<const MemberMask>() : subgroup_masks(team.size, levels);
+      if (const std::pair kind(team.size, levels); std::exchange(masks_are_for, kind) != kind) {
+        masks = levels == 0 ? std::span<const MemberMask>() : subgroup_masks(team.size, levels);
+      }
       by_team[t] = {masks, nullptr};
       if (masks.empty()) continue;
       const auto first_member = static_cast<std::uint32_t>(work.members.size());
@@ -92,35 +96,38 @@ void SubgroupTable::list_teams(const MatchList& list, std::span<const std::uint3
   return true;
 }
 
-// One tight loop for each step, so that the cache misses of a step overlap.
+// Each step's cache misses are begun for the whole block before any is waited for.
 template <typename RunOf>
 void SubgroupTable::search(SubgroupWork& work, const SubgroupHorizon& horizon,
                            const RunOf& run_of) const {
-  std::uint64_t* const hashes = work.hashes.data();
-  EstablishedTable::RowNumber* const rows = work.rows.data();
-  const auto for_each = [&](const auto& step) {
-    for (TeamWork& team : work.teams) {
-      const auto [begin, end] = run_of(team);
-      for (std::size_t i = begin; i < end; ++i) step(team, i, team.first_subgroup + i);
+  const auto recent = one_offs.filter();
+  for (const TeamWork& team : work.teams) {
+    std::uint64_t* const hashes = &work.hashes[team.first_subgroup];
+    SubgroupKey key = work.key(team, 0);
+    const MemberMask* const masks = team.masks.data();
+    for (auto [i, end] = run_of(team); i < end; ++i) {
+      key.mask = masks[i];
+      const std::uint64_t hash = hashes[i] = key.hash();
+      established.prefetch(hash);
+      recent.prefetch(hash);
     }
-  };
-  for_each([&](TeamWork& team, std::size_t i, std::size_t at) {
-    hashes[at] = work.key(team, i).hash();
-  });
-  for_each([&](TeamWork&, std::size_t, std::size_t at) {
-    established.prefetch(hashes[at]);
-    one_offs.prefetch(hashes[at]);
-    rows[at] = EstablishedTable::absent;  // GCC drops a loop that only prefetches.
-  });
-  for_each([&](TeamWork&, std::size_t, std::size_t at) {
-    rows[at] = established.guess(hashes[at]);
-    if (rows[at] != EstablishedTable::absent) established.prefetch_row(rows[at]);
-  });
-  for_each([&](TeamWork& team, std::size_t i, std::size_t at) {
-    const bool unknown =
-        rows[at] == EstablishedTable::absent && team.strangers && !one_offs.may_hold(hashes[at]);
-    if (!unknown && find_subgroup(work, team, i, horizon)) team.strangers = false;
-  });
+  }
+  work.suspects.clear();
+  for (TeamWork& team : work.teams) {
+    const std::uint64_t* const hashes = &work.hashes[team.first_subgroup];
+    // A larger subgroup may be indexed only under its first pair.
+    const bool is_indexed = team.strangers;
+    for (auto [i, end] = run_of(team); i < end; ++i) {
+      const auto row = established.guess(hashes[i]);
+      if (row == EstablishedTable::absent && is_indexed && !recent.may_hold(hashes[i])) continue;
+      if (row != EstablishedTable::absent) established.prefetch_row(row);
+      work.rows[team.first_subgroup + i] = row;
+      work.suspects.emplace_back(&team, i);
+    }
+  }
+  for (const auto& [team, subgroup] : work.suspects) {
+    if (find_subgroup(work, *team, subgroup, horizon)) team->strangers = false;
+  }
 }
 
 void SubgroupTable::find(const MatchList& list, std::span<const std::uint32_t> matches,
@@ -129,9 +136,11 @@ void SubgroupTable::find(const MatchList& list, std::span<const std::uint32_t> m
   using Run = std::pair<std::size_t, std::size_t>;
   list_teams(list, matches, rule, work, by_team);
   search(work, horizon, [](const TeamWork& team) { return Run(0, leading_subgroups(team.size)); });
-  search(work, horizon, [](const TeamWork& team) {
-    return Run(leading_subgroups(team.size), team.strangers ? 0 : team.masks.size());
-  });
+  if (!std::ranges::all_of(work.teams, &TeamWork::strangers)) {
+    search(work, horizon, [](const TeamWork& team) {
+      return Run(leading_subgroups(team.size), team.strangers ? 0 : team.masks.size());
+    });
+  }
   for (TeamWork& team : work.teams) {
     by_team[team.team].states = &work.states[team.first_subgroup];
     const auto seats = list.seats_of(list.teams[team.team]);
@@ -215,6 +224,13 @@ void SubgroupTable::write_one_offs(const SubgroupWork& work, const TeamWork& tea
 void SubgroupTable::store(const MatchList& list, SubgroupWork& work, const StoreOptions& options) {
   // The index goes first: taking a lock waits for every earlier write, and the log's miss the
   // cache.
+  if (options.beside_others) {
+    const auto recent = one_offs.filter();
+    for (const TeamWork& team : work.teams) {
+      const auto hashes = std::span(work.hashes).subspan(team.first_subgroup, team.index_keys());
+      for (const std::uint64_t hash : hashes) recent.prefetch(hash);
+    }
+  }
   for (const TeamWork& team : work.teams) {
     if (team.one_offs == 0) continue;
     prefetch(&one_offs.record(team.record),

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "ratings/model.h"
@@ -46,6 +47,8 @@ struct SubgroupWork {
   std::vector<Fate> fates;
   std::vector<std::uint64_t> hashes;
   std::vector<EstablishedTable::RowNumber> rows;
+  // The subgroups of teams that an index may hold.
+  std::vector<std::pair<TeamWork*, std::size_t>> suspects;
   EstablishedTable::UndoNumber first_undo = 0;
   std::vector<SubgroupChange> changes;
 };

@@ -6,6 +6,10 @@
 
 namespace teamskill {
 
+std::uint32_t TagIndex::first_under(std::uint32_t hash) const {
+  return find(hash, [](std::uint32_t /*row*/) { return true; });
+}
+
 void TagIndex::grow() {
   const std::size_t old_slots = mask_ + 1;
   const Pages old = std::exchange(slots_, Pages(2 * old_slots * sizeof(Slot)));

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -18,9 +18,13 @@ class TagIndex {
  public:
   static constexpr std::uint32_t absent = 0xFFFF'FFFF;
 
+  using Slot = std::uint64_t;
+  using Line = Slot*;  // Where a search starts. Good until the index grows.
+
   TagIndex() : slots_((mask_ + 1) * sizeof(Slot)) {}
 
-  void prefetch(std::uint32_t hash) const { __builtin_prefetch(&slots_.as<Slot>()[home(hash)]); }
+  Line line(std::uint32_t hash) const { return &slots_.as<Slot>()[home(hash)]; }
+  void prefetch(std::uint32_t hash) const { __builtin_prefetch(line(hash)); }
 
   // The first row under this hash that `matches`.
   template <typename Matches>
@@ -32,20 +36,20 @@ class TagIndex {
     }
   }
 
-  // A row under this hash, which is nearly always the only one. It looks at the whole line, since
-  // a branch on where the row lies would be guessed wrong.
-  std::uint32_t guess(std::uint32_t hash) const {
-    Slot* const line = &slots_.as<Slot>()[home(hash)];
-    Slot last = empty;
-    Slot least = ~Slot{0};
-#pragma GCC unroll 8
-    for (std::size_t at = 0; at < line_slots; ++at) {
-      last = std::atomic_ref(line[at]).load(std::memory_order_acquire);
-      least = std::min(least, last ^ Slot{hash} << 32);
+  // A row under this hash, which is nearly always the only one.
+  std::uint32_t guess(std::uint32_t hash) const { return guess(hash, line(hash)); }
+  std::uint32_t guess(std::uint32_t hash, Line line) const {
+    const auto read = [&](int at) {
+      return std::atomic_ref(line[at]).load(std::memory_order_acquire);
+    };
+    // Under a hash of 0 this may be an empty slot, whose row is `absent`.
+    if (const unsigned places = places_of(hash, line); places != 0) {
+      const Slot found = read(std::countr_zero(places));
+      if (hash_of(found) == hash) return row_of(found);
+    } else if (read(line_slots - 1) == empty) {
+      return absent;
     }
-    if (hash_of(least) == 0 && hash != 0) [[likely]]
-      return row_of(least);
-    return last == empty && hash != 0 ? absent : find(hash, [](std::uint32_t) { return true; });
+    return first_under(hash);
   }
 
   // Call `grow` first if `full`.
@@ -62,13 +66,27 @@ class TagIndex {
   std::size_t memory_bytes() const { return (mask_ + 1) * sizeof(Slot); }
 
  private:
-  using Slot = std::uint64_t;
   static constexpr Slot empty = 0;
   static constexpr std::size_t line_slots = cache_line_bytes / sizeof(Slot);
 
   static Slot pack(std::uint32_t hash, std::uint32_t row) { return Slot{hash} << 32 | (row + 1); }
   static std::uint32_t hash_of(Slot slot) { return static_cast<std::uint32_t>(slot >> 32); }
   static std::uint32_t row_of(Slot slot) { return static_cast<std::uint32_t>(slot) - 1; }
+
+  // A bit for each of the line's slots that has this hash, with no branch to guess wrong. Beside an
+  // insert it may miss the new slot, and what it finds is read again in order.
+  [[gnu::no_sanitize("thread")]] static unsigned places_of(std::uint32_t hash, const Slot* line) {
+    using Lanes [[gnu::vector_size(16), gnu::may_alias]] = std::int32_t;
+    const auto* const pairs = reinterpret_cast<const Lanes*>(line);
+    const auto wanted = static_cast<std::int32_t>(hash);
+    const Lanes first = __builtin_shufflevector(pairs[0], pairs[1], 1, 3, 5, 7) == wanted;
+    const Lanes last = __builtin_shufflevector(pairs[2], pairs[3], 1, 3, 5, 7) == wanted;
+    Lanes bits = (first & Lanes{1, 2, 4, 8}) | (last & Lanes{16, 32, 64, 128});
+    bits |= __builtin_shufflevector(bits, bits, 2, 3, 0, 1);
+    bits |= __builtin_shufflevector(bits, bits, 1, 0, 3, 2);
+    return static_cast<unsigned>(bits[0]);
+  }
+  std::uint32_t first_under(std::uint32_t hash) const;
 
   // The high bits choose the slot, which leaves the low ones to choose a stripe.
   std::size_t home(std::uint32_t hash) const {

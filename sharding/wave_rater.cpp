@@ -26,9 +26,12 @@ void WaveRater::begin(const Job& job) {
   bool any_anonymous = false;
   for (const Match& match : list.matches) {
     for (const Seat& seat : list.seats_of(match)) {
-      TEAMSKILL_CHECK(seat.player != unnumbered_player);
-      any_anonymous |= seat.player == anonymous_player;
-      rows = std::max(rows, seat.player == anonymous_player ? 0 : seat.player + 1);
+      if (seat.player < anonymous_player) [[likely]] {
+        rows = std::max(rows, seat.player + 1);
+      } else {
+        TEAMSKILL_CHECK(seat.player == anonymous_player);
+        any_anonymous = true;
+      }
     }
   }
   if (rows > tables_.players.rows.size()) {
@@ -65,32 +68,42 @@ std::span<const std::byte> WaveRater::lessons(std::size_t begin, std::size_t end
   return std::as_bytes(std::span(lesson_words_)).subspan(begin * each, (end - begin) * each);
 }
 
-inline void WaveRater::fetch_players(const Match& match) {
-  const auto& rows = tables_.players.rows;
-  const Seat* seats = job_.list->seats.data();
-  const std::size_t end = match.first_seat + match.seat_count;
-  for (std::size_t seat = match.first_seat; seat < end; ++seat) {
-    if (seats[seat].player == anonymous_player) [[unlikely]] {
-      players_[seat] = &anonymous_rows_[seat];
-      std::memset(static_cast<void*>(players_[seat]), 0, rows.row_bytes());
-    } else {
-      players_[seat] = &rows[seats[seat].player];
-      prefetch(players_[seat], rows.row_bytes());
+// Here and below, what a loop needs is copied to locals, or each store would have it read again.
+void WaveRater::fetch_players(std::span<const std::uint32_t> matches) {
+  const auto rows = tables_.players.rows.view();
+  const MatchList& list = *job_.list;
+  for (const std::uint32_t index : matches) {
+    const Match& match = list.matches[index];
+    PlayerState** player = &players_[match.first_seat];
+    for (const Seat& seat : list.seats_of(match)) {
+      if (seat.player == anonymous_player) [[unlikely]] {
+        *player = &anonymous_rows_[&seat - list.seats.data()];
+        std::memset(static_cast<void*>(*player), 0, rows.row_bytes);
+      } else {
+        *player = &rows[seat.player];
+        prefetch(*player, rows.row_bytes);
+      }
+      ++player;
     }
   }
 }
 
 inline void WaveRater::prepare_players(const Match& match, BlockWork& work) {
-  const std::size_t end = match.first_seat + match.seat_count;
-  for (std::size_t seat = match.first_seat; seat < end; ++seat) {
-    PlayerState& player = *players_[seat];
-    if (job_.before_images != nullptr) job_.before_images->assign(seat, player);
-    if (!has_rating(player)) [[unlikely]] {
-      start_player(*job_.model, player);
-      if (job_.list->seats[seat].player != anonymous_player) ++work.newcomers;
-    }
-    if (job_.detail == Detail::full)
-      job_.rated->before[seat] = job_.model->aged(player, match.time);
+  PlayerState* const* const players = players_.data();
+  const std::size_t first = match.first_seat;
+  const std::size_t end = first + match.seat_count;
+  if (PlayerRows* const images = job_.before_images) {
+    for (std::size_t seat = first; seat < end; ++seat) images->assign(seat, *players[seat]);
+  }
+  for (std::size_t seat = first; seat < end; ++seat) {
+    if (has_rating(*players[seat])) [[likely]]
+      continue;
+    start_player(*job_.model, *players[seat]);
+    if (job_.list->seats[seat].player != anonymous_player) ++work.newcomers;
+  }
+  if (job_.detail != Detail::full) return;
+  for (std::size_t seat = first; seat < end; ++seat) {
+    job_.rated->before[seat] = job_.model->aged(*players[seat], match.time);
   }
 }
 
@@ -102,31 +115,35 @@ inline void WaveRater::finish_players(const Match& match, BlockWork& work) {
     best = std::min(best, team.rank);
     worst = std::max(worst, team.rank);
   }
-  std::uint64_t checksum = match.seq;
+  const Seq seq = match.seq;
+  const TimeMs time = match.time;
+  std::uint64_t checksum = seq;
   for (const Team& team : teams) {
     // Points may move by these at most. Bounds, unlike branches, cost nothing on a surprise result.
     constexpr std::array<float, 2> slack{std::numeric_limits<float>::infinity(), 0};
     const float fall = slack[static_cast<int>(team.rank == best) & static_cast<int>(best < worst)];
     const float rise = slack[static_cast<int>(team.rank == worst) & static_cast<int>(best < worst)];
-    const std::size_t end = team.first_seat + team.size;
-    for (std::size_t seat = team.first_seat; seat < end; ++seat) {
-      PlayerState& player = *players_[seat];
+    for (PlayerState* const row : std::span(&players_[team.first_seat], team.size)) {
+      PlayerState& player = *row;
       const auto rating = static_cast<float>(conservative_rating(player.belief));
       player.points = std::min(std::max(rating, player.points - fall), player.points + rise);
-      player.seq = match.seq;
-      player.last_played = std::max(player.last_played, match.time);
+      player.seq = seq;
+      player.last_played = std::max(player.last_played, time);
       ++player.matches;
       checksum = std::rotl(checksum, 7) + std::bit_cast<std::uint64_t>(player.belief.mean) +
                  std::rotl(std::bit_cast<std::uint64_t>(player.belief.variance), 32);
-      if (job_.detail == Detail::full) job_.rated->after.assign(seat, player);
     }
   }
   work.checksum += mix(checksum);
+  if (job_.detail != Detail::full) return;
+  for (std::size_t seat = match.first_seat; seat < match.first_seat + match.seat_count; ++seat) {
+    job_.rated->after.assign(seat, *players_[seat]);
+  }
 }
 
 void WaveRater::rate_block(std::span<const std::uint32_t> matches, BlockWork& work) {
   const MatchList& list = *job_.list;
-  for (const std::uint32_t match : matches) fetch_players(list.matches[match]);
+  fetch_players(matches);
   if (has_subgroups_) {
     tables_.subgroups.find(list, matches, job_.model->traits().subgroups,
                            tables_.subgroups.horizon(), work.subgroups, team_subgroups_.data());

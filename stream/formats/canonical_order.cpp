@@ -17,23 +17,20 @@ void make_room(std::vector<Item>& items, std::size_t size) {
 }
 
 // Places each of a few keys by counting those before it, which leaves the processor no branch to
-// guess wrong. The order is built up in a register, four bits a place. False if two keys are equal.
+// guess wrong. False if two keys are equal.
 template <std::size_t Count, typename Key>
 [[gnu::always_inline]] inline bool order_by_counting(std::span<const Key, Count> keys,
                                                      std::uint32_t* order) {
   const std::size_t count = keys.size();
-  std::uint64_t positions = 0;
   unsigned taken = 0;
 #pragma GCC unroll 5
   for (std::size_t i = 0; i < count; ++i) {
     unsigned place = 0;
 #pragma GCC unroll 5
     for (std::size_t other = 0; other < count; ++other) place += keys[other] < keys[i];
-    positions |= i << (4 * place);
+    order[place] = static_cast<std::uint32_t>(i);
     taken |= 1U << place;
   }
-#pragma GCC unroll 5
-  for (std::size_t place = 0; place < count; ++place) order[place] = positions >> (4 * place) & 15;
   return taken + 1 == 1U << count;
 }
 
@@ -53,15 +50,20 @@ template <typename Key>
   }
 }
 
-// Writes the positions of `keys` to `order`, least first.
 template <typename Key, typename TieBreak>
-void find_order(std::span<const Key> keys, std::uint32_t* order, const TieBreak& comes_first) {
-  if (order_quickly(keys, order)) [[likely]]
-    return;
+[[gnu::noinline]] void order_slowly(std::span<const Key> keys, std::uint32_t* order, const TieBreak& comes_first) {
   std::iota(order, order + keys.size(), 0);
   std::sort(order, order + keys.size(), [&](std::uint32_t a, std::uint32_t b) {
     return keys[a] != keys[b] ? keys[a] < keys[b] : comes_first(a, b);
   });
+}
+
+// Writes the positions of `keys` to `order`, least first.
+template <typename Key, typename TieBreak>
+[[gnu::always_inline]] inline void find_order(std::span<const Key> keys, std::uint32_t* order,
+                                              const TieBreak& comes_first) {
+  if (!order_quickly(keys, order)) [[unlikely]]
+    order_slowly(keys, order, comes_first);
 }
 
 // Only anonymous players can share an id. All else about them then decides.

@@ -1,5 +1,6 @@
 #include "stream/formats/event_shape.h"
 
+#include <array>
 #include <bit>
 #include <utility>
 
@@ -11,19 +12,27 @@
 namespace teamskill {
 namespace {
 
+using Chars [[gnu::vector_size(16)]] = std::uint8_t;
+using TwoWords = std::array<std::uint64_t, 2>;
+
 // The first quote, backslash or control character from `at` on, or somewhere from `end` on. The
 // bytes that are passed, and a few more, are merged into `seen`.
-const char* find_string_end(const char* at, const char* end, std::uint64_t& seen) {
-  for (; at < end; at += sizeof(std::uint64_t)) {
-    const auto word = load_word<std::uint64_t>(at);
-    seen |= word;
-    const std::uint64_t borrows = ((word ^ '"' * each_byte) - each_byte) |
-                                  ((word ^ '\\' * each_byte) - each_byte) |
-                                  (word - ' ' * each_byte);
-    const std::uint64_t found = borrows & ~word & high_bits;
-    if (found != 0) return at + std::countr_zero(found) / 8;
-  }
+const char* find_string_end(const char* at, const char* end, Chars& seen) {
+  do {
+    const auto chars = load_word<Chars>(at);
+    seen |= chars;
+    const auto [low, high] =
+        std::bit_cast<TwoWords>((chars == '"') | (chars == '\\') | (chars < ' '));
+    if (low != 0) return at + static_cast<unsigned>(std::countr_zero(low)) / 8;
+    if (high != 0) return at + 8 + static_cast<unsigned>(std::countr_zero(high)) / 8;
+    at += sizeof chars;
+  } while (at < end);
   return at;
+}
+
+bool is_ascii(Chars chars) {
+  const auto [low, high] = std::bit_cast<TwoWords>(chars);
+  return ((low | high) & high_bits) == 0;
 }
 
 bool ends_bare_value(char c) { return c == ',' || c == '}' || c == ']' || is_space(c); }
@@ -91,7 +100,7 @@ bool EventShape::take_gap(const Gap& gap, const char*& at, const char* end) cons
   const auto lasting = [&](const char* start) {
     return std::string_view(event.data() + (start - padded), static_cast<std::size_t>(at - start));
   };
-  std::uint64_t seen = 0;
+  Chars seen{};
   JsonScalar value;
   for (const Step& step : steps_) {
     if (step.action == Action::add_named_player) [[likely]] {
@@ -125,7 +134,7 @@ bool EventShape::take_gap(const Gap& gap, const char*& at, const char* end) cons
       draft.add_player(step.target.team);
     }
   }
-  return take_gap(last_gap_, at, end) && at == end && ((seen & high_bits) == 0 || is_utf8(event));
+  return take_gap(last_gap_, at, end) && at == end && (is_ascii(seen) || is_utf8(event));
 }
 
 }  // namespace teamskill

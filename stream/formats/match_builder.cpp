@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <span>
@@ -30,21 +31,19 @@ template <typename... Values>
   return {fmt::format(format, values...)};
 }
 
-// A Bloom filter small enough for registers. It clears nearly every small match of holding one
-// player twice, and never wrongly.
+// Clears nearly every small match of holding one player twice, and never wrongly. A hash marks its
+// place with the match's number, so nothing needs wiping between matches.
 class RepeatFilter {
  public:
-  void add(std::uint32_t hash) { suspect_ |= mark(first_, hash) & mark(second_, hash >> 6); }
-  bool suspects_a_repeat() const { return suspect_ != 0; }
-
- private:
-  static std::uint64_t mark(std::uint64_t& bits, std::uint32_t hash) {
-    return std::exchange(bits, bits | std::uint64_t{1} << hash % 64) >> hash % 64 & 1;
+  std::uint16_t begin_match() { return ++match_; }
+  // Whether the place was marked already.
+  bool mark(std::uint32_t hash, std::uint16_t match) {
+    return std::exchange(marks_[hash % marks_.size()], match) == match;
   }
 
-  std::uint64_t first_ = 0;
-  std::uint64_t second_ = 0;
-  std::uint64_t suspect_ = 0;
+ private:
+  std::array<std::uint16_t, 2048> marks_{};
+  std::uint16_t match_ = 0;
 };
 
 }  // namespace
@@ -234,7 +233,8 @@ class MatchBuilder::Work {
     batch_->names.resize(first_seat + draft.players.size());
     Seat* seat = &batch_->list.seats[first_seat];
     PlayerName* name = &batch_->names[first_seat];
-    RepeatFilter filter;
+    const std::uint16_t match = repeats_.begin_match();
+    bool suspects_a_repeat = false;
     std::size_t next_seat = first_seat;
     for (const std::uint32_t team : order_.teams()) {
       append_team(team, std::exchange(next_seat, next_seat + order_.team_size(team)));
@@ -246,7 +246,7 @@ class MatchBuilder::Work {
         if (id.empty() || id.size() > id_bytes_max) return bad_id(players[listed]);
         const std::uint32_t hash = hash_name(id, heads[listed]);
         content.add(id, heads[listed]);
-        filter.add(hash);
+        suspects_a_repeat |= repeats_.mark(hash, match);
         *name++ = {id.data(), static_cast<std::uint32_t>(id.size()), hash};
         seat++->listed = static_cast<std::uint16_t>(listed);
       }
@@ -255,7 +255,7 @@ class MatchBuilder::Work {
         append_extras(team, seat - order_.team_size(team));
       }
     }
-    return filter.suspects_a_repeat() ? check_for_repeats(first_seat) : Status();
+    return suspects_a_repeat ? check_for_repeats(first_seat) : Status();
   }
 
   [[gnu::noinline]] Status check_for_repeats(std::size_t first_seat) {
@@ -312,6 +312,7 @@ class MatchBuilder::Work {
   TextIndex labels_;
   TextIndex parties_;
   CanonicalOrder order_;
+  RepeatFilter repeats_;
   ContentHash content_;
   std::vector<std::uint16_t> places_;  // By team, as listed.
   std::vector<const PlayerName*> slots_;
