@@ -22,7 +22,7 @@ const char* find_string_end(const char* at, const char* end, Chars& seen) {
     const auto chars = load_word<Chars>(at);
     seen |= chars;
     const auto [low, high] =
-        std::bit_cast<TwoWords>((chars == '"') | (chars == '\\') | (chars < ' '));
+        std::bit_cast<TwoWords>((chars == '"') | (chars == '\\') | ((chars & 0xE0) == 0));
     if (low != 0) return at + static_cast<unsigned>(std::countr_zero(low)) / 8;
     if (high != 0) return at + 8 + static_cast<unsigned>(std::countr_zero(high)) / 8;
     at += sizeof chars;
