@@ -66,9 +66,12 @@ void encode_match(benchmark::State& state, const char* model, bool with_players)
   while (state.KeepRunningBatch(std::ssize(events))) {
     text.clear();
     records.begin(batch, pool->ladders().front().model(), 0);
-    for (std::size_t match = 0; match < events.size(); ++match) records.append_rated(text, match);
-    for (std::size_t seat = 0; with_players && seat < batch.list.seats.size(); ++seat) {
-      records.append_player(text, seat);
+    for (std::size_t match = 0; match < events.size(); ++match) {
+      records.append_rated(text, match);
+      const Match& played = batch.list.matches[match];
+      for (std::size_t seat = 0; with_players && seat < played.seat_count; ++seat) {
+        records.append_player(text, played.first_seat + seat);
+      }
     }
     benchmark::DoNotOptimize(text.view().data());
   }

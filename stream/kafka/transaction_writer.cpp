@@ -160,6 +160,7 @@ Attempt<> TransactionWriter::send(Topic topic, std::span<const Record> records, 
   while (!records.empty()) {
     outgoing_.clear();
     for (const Record& record : records.first(std::min(records.size(), records_per_call))) {
+      __builtin_prefetch(record.key.data());  // librdkafka copies it.
       outgoing_.push_back(
           outgoing_record(record.key, record.value.empty() ? std::string_view() : record.value));
     }

@@ -1,7 +1,5 @@
 #include "stream/records/batch_records.h"
 
-#include <cmath>
-
 #include "stream/records/values.h"
 
 namespace teamskill {
@@ -44,21 +42,12 @@ void BatchRecords::begin(const Batch& batch, const Model& model, std::uint64_t r
   model_field_.append(R"(,"model":)");
   append_json_string(model_field_, model.traits().name);
   model_field_.append(',');
-  if (skills_.size() < batch.list.seats.size()) skills_.resize(batch.list.seats.size());
-  for (std::size_t seat = 0; seat < batch.list.seats.size(); ++seat) skills_[seat].size = 0;
-}
-
-std::string_view BatchRecords::skill_after(std::size_t seat) {
-  SkillText& skill = skills_[seat];
-  if (skill.size == 0) {
-    const char* end = put_skill(skill.bytes.data(), batch_->rated.front().after[seat].belief);
-    skill.size = static_cast<std::uint8_t>(end - skill.bytes.data());
-  }
-  return {skill.bytes.data(), skill.size};
+  numbers_.begin(batch.rated.front());
 }
 
 void BatchRecords::append_rated(TextBuffer& out, std::size_t match) {
   const Match& played = batch_->list.matches[match];
+  numbers_.cover(played.first_seat, played.seat_count);
   const std::string_view id = batch_->origins[match].id;
   char* at = out.room(json_string_room(id.size()) + match_bytes_max + value_room_bytes);
   at = put_integer(put(at, R"({"seq":)"), played.seq);
@@ -83,20 +72,21 @@ void BatchRecords::append_team(TextBuffer& out, std::size_t index) {
 void BatchRecords::append_seat(TextBuffer& out, std::size_t seat) {
   const Seat& taken = batch_->list.seats[seat];
   const std::string_view name = batch_->names[seat].text();
-  const Belief& before = batch_->rated.front().before[seat];
   char* at = out.room(json_string_room(name.size()) + seat_bytes_max + value_room_bytes);
   if (taken.listed > 0) at = put(at, ",");
   at = put_name(put(at, R"({"player":)"), name);
   if (taken.player == anonymous_player) at = put(at, R"(,"anonymous":true)");
-  at = put_number(put(at, R"(,"mu_before":)"), before.mean);
-  at = put_number(put(at, R"(,"sigma_before":)"), std::sqrt(before.variance));
-  out.keep(put(put_with_room<skill_room_bytes>(put(at, ","), skill_after(seat)), "}"));
+  at = numbers_.put(put(at, R"(,"mu_before":)"), seat, SeatNumber::mu_before);
+  at = numbers_.put(put(at, R"(,"sigma_before":)"), seat, SeatNumber::sigma_before);
+  at = numbers_.put(put(at, R"(,"mu":)"), seat, SeatNumber::mu);
+  at = numbers_.put(put(at, R"(,"sigma":)"), seat, SeatNumber::sigma);
+  out.keep(put(at, "}"));
 }
 
 void BatchRecords::append_player(TextBuffer& out, std::size_t seat) {
-  const PlayerState& player = batch_->rated.front().after[seat];
-  players_.append_json(out, batch_->names[seat].text(), player, {}, player.belief,
-                       skill_after(seat));
+  numbers_.cover(seat, 1);
+  players_.append_seat(out, batch_->names[seat].text(), batch_->rated.front().after[seat], numbers_,
+                       seat);
 }
 
 // Seats are already sorted by id within a team.

@@ -1,7 +1,6 @@
 // The records that a rated batch gives rise to. No writer adds a line end.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -10,12 +9,13 @@
 #include "stream/batch.h"
 #include "stream/records/listing_order.h"
 #include "stream/records/player_record.h"
+#include "stream/records/seat_numbers.h"
 #include "stream/records/text_buffer.h"
 
 namespace teamskill {
 
-// Prints each number once, however many records show it. Keep one for each batch or thread: it
-// allocates only while it grows.
+// A match's numbers are printed once if its players' records follow its own. Keep one for each
+// batch or thread: it allocates only while it grows.
 class BatchRecords {
  public:
   BatchRecords();
@@ -33,12 +33,6 @@ class BatchRecords {
   void append_subgroup(TextBuffer& out, const SubgroupChange& change);
 
  private:
-  struct SkillText {
-    std::array<char, skill_room_bytes> bytes;
-    std::uint8_t size = 0;  // 0 until it is printed.
-  };
-
-  std::string_view skill_after(std::size_t seat);
   void append_team(TextBuffer& out, std::size_t index);
   void append_seat(TextBuffer& out, std::size_t seat);
   void find_members(const SubgroupChange& change);
@@ -47,7 +41,7 @@ class BatchRecords {
   std::uint64_t revision_ = 0;
   PlayerWriter players_;
   TextBuffer model_field_;
-  std::vector<SkillText> skills_;  // By seat.
+  SeatNumbers numbers_;
   ListingOrder teams_;
   ListingOrder seats_;
   std::vector<std::string_view> members_;

@@ -1,11 +1,11 @@
 #include "stream/records/player_record.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "ratings/rated.h"
 #include "stream/formats/time_text.h"
+#include "stream/records/seat_numbers.h"
 #include "stream/records/values.h"
 
 namespace teamskill {
@@ -13,6 +13,11 @@ namespace {
 
 // Covers every field of a record but the names and the modes.
 constexpr std::size_t fields_room_bytes = 512;
+
+char* put_skill(char* at, const Belief& belief) {
+  at = put_number(put(at, R"("mu":)"), belief.mean);
+  return put_number(put(at, R"(,"sigma":)"), std::sqrt(belief.variance));
+}
 
 char* put_rating(char* at, const Belief& belief) {
   return put_number(put(at, R"(,"rating":)"), conservative_rating(belief));
@@ -29,11 +34,6 @@ char* put_last_match(char* at, TimeMs last_played, Seq seq, std::uint64_t revisi
 }
 
 }  // namespace
-
-char* put_skill(char* at, const Belief& belief) {
-  at = put_number(put(at, R"("mu":)"), belief.mean);
-  return put_number(put(at, R"(,"sigma":)"), std::sqrt(belief.variance));
-}
 
 PlayerWriter::PlayerWriter(const Model& model, const Vocabulary& vocabulary,
                            std::uint64_t revision) {
@@ -66,25 +66,39 @@ Belief PlayerWriter::belief_at(const PlayerState& player, TimeMs at) const {
 void PlayerWriter::append_json(TextBuffer& out, std::string_view name, const PlayerState& player,
                                const PlayerRecordOptions& options) {
   const Belief belief = belief_at(player, options.at);
-  std::array<char, skill_room_bytes> skill;
-  append_json(out, name, player, options, belief, {skill.data(), put_skill(skill.data(), belief)});
+  append_fields(out, name, player, options, [&](char* at, SeatNumber number) {
+    if (number == SeatNumber::points) return put_number(at, player.points);
+    if (number == SeatNumber::rating) return put_number(at, conservative_rating(belief));
+    return put_number(at, number == SeatNumber::mu ? belief.mean : std::sqrt(belief.variance));
+  });
 }
 
-void PlayerWriter::append_json(TextBuffer& out, std::string_view name, const PlayerState& player,
-                               const PlayerRecordOptions& options, const Belief& belief,
-                               std::string_view skill) {
+void PlayerWriter::append_seat(TextBuffer& out, std::string_view name, const PlayerState& player,
+                               const SeatNumbers& numbers, std::size_t seat) {
+  append_fields(out, name, player, {},
+                [&](char* at, SeatNumber number) { return numbers.put(at, seat, number); });
+}
+
+template <typename PutValue>
+[[gnu::flatten]] void PlayerWriter::append_fields(TextBuffer& out, std::string_view name,
+                                                  const PlayerState& player,
+                                                  const PlayerRecordOptions& options,
+                                                  const PutValue& put_value) {
   char* at = out.room(json_string_room(name.size()) + fields_room_bytes);
   at = put_json_string(put(at, R"({"player":)"), name);
-  at = put_rating(put_with_room<skill_room_bytes>(put(at, ","), skill), belief);
+  at = put_value(put(at, R"(,"mu":)"), SeatNumber::mu);
+  at = put_value(put(at, R"(,"sigma":)"), SeatNumber::sigma);
+  at = put_value(put(at, R"(,"rating":)"), SeatNumber::rating);
   at = put_history(at, player);
-  at = put_number(put(at, R"(,"points":)"), player.points);
+  at = put_value(put(at, R"(,"points":)"), SeatNumber::points);
   if (options.rank != 0) at = put_integer(put(at, R"(,"rank":)"), options.rank);
   out.keep(at);
   append_modes(out, player, options.at == no_time ? player.last_played : options.at);
   out.append('}');
 }
 
-void PlayerWriter::append_modes(TextBuffer& out, const PlayerState& player, TimeMs at) {
+[[gnu::noinline]] void PlayerWriter::append_modes(TextBuffer& out, const PlayerState& player,
+                                                  TimeMs at) {
   modes_.clear();
   model_->mode_skills(player, at, modes_);
   if (modes_.empty()) return;

@@ -13,6 +13,8 @@
 
 namespace teamskill {
 
+class SeatNumbers;
+
 struct PlayerRecordOptions {
   TimeMs at = no_time;     // Ages the skill to this time. By default it is as of the last match.
   std::uint64_t rank = 0;  // Place on a leaderboard, from 1; 0 leaves the field out.
@@ -38,10 +40,12 @@ class PlayerWriter {
   PlayerWriter() = default;
   void rebind(const Model& model, const Vocabulary& vocabulary, std::uint64_t revision);
   Belief belief_at(const PlayerState& player, TimeMs at) const;
-  // `skill` is the text of `belief`, as `put_skill` writes it, with its room.
-  void append_json(TextBuffer& out, std::string_view name, const PlayerState& player,
-                   const PlayerRecordOptions& options, const Belief& belief,
-                   std::string_view skill);
+  void append_seat(TextBuffer& out, std::string_view name, const PlayerState& player,
+                   const SeatNumbers& numbers, std::size_t seat);
+  // `put_value(at, number)` prints one of the player's numbers.
+  template <typename PutValue>
+  void append_fields(TextBuffer& out, std::string_view name, const PlayerState& player,
+                     const PlayerRecordOptions& options, const PutValue& put_value);
   char* put_history(char* at, const PlayerState& player);
   void append_modes(TextBuffer& out, const PlayerState& player, TimeMs at);
 
@@ -59,10 +63,6 @@ class PlayerWriter {
   };
   LastMatch last_match_;
 };
-
-// Writes `"mu":...,"sigma":...`.
-inline constexpr std::size_t skill_room_bytes = 96;
-char* put_skill(char* at, const Belief& belief);
 
 // The members as a JSON array, which is also the subgroup's Kafka key. They come sorted by bytes.
 void append_subgroup_key(TextBuffer& out, std::span<const std::string_view> members);

@@ -1,23 +1,20 @@
 #include "stream/records/values.h"
 
-#include <algorithm>
-#include <array>
+#include <bit>
 #include <boost/locale/utf.hpp>
 
+#include "stream/formats/byte_lanes.h"
 #include "stream/formats/time_text.h"
 
 namespace teamskill {
 namespace {
 
-constexpr auto needs_care = [] {
-  std::array<bool, 256> table{};
-  for (std::size_t byte = 0; byte < table.size(); ++byte) {
-    table[byte] = byte < 0x20 || byte >= 0x80 || byte == '"' || byte == '\\';
-  }
-  return table;
-}();
-
-bool is_plain(char byte) { return !needs_care[static_cast<unsigned char>(byte)]; }
+// How many of a word's first bytes are ASCII that needs no escape. A short text's zeros are not.
+std::size_t count_plain(std::uint64_t word) {
+  const std::uint64_t borrows = ((word ^ '"' * each_byte) - each_byte) |
+                                ((word ^ '\\' * each_byte) - each_byte) | (word - ' ' * each_byte);
+  return static_cast<std::size_t>(std::countr_zero((borrows | word) & high_bits)) / 8;
+}
 
 char* put_escape(char* at, char byte) {
   constexpr std::string_view hex = "0123456789abcdef";
@@ -32,7 +29,7 @@ char* put_escape(char* at, char byte) {
 }
 
 // Writes the character that starts `text` and is not plain, and drops it from there.
-char* put_with_care(char* at, std::string_view& text) {
+[[gnu::noinline]] char* put_with_care(char* at, std::string_view& text) {
   namespace utf = boost::locale::utf;
   auto next = text.begin();
   const utf::code_point point = utf::utf_traits<char>::decode(next, text.end());
@@ -56,17 +53,22 @@ char* put_json_time(char* at, TimeMs time) {
   return time == no_time ? put(at, "null") : put(write_time(put(at, "\""), time), "\"");
 }
 
-bool is_plain_json_text(std::string_view text) { return std::ranges::all_of(text, is_plain); }
+bool is_plain_json_text(std::string_view text) {
+  while (count_plain(first_word(text)) == 8) text.remove_prefix(8);
+  return count_plain(first_word(text)) == text.size();
+}
 
 char* put_json_string(char* at, std::string_view text) {
   *at++ = '"';
   while (!text.empty()) {
-    if (is_plain(text.front())) {
-      *at++ = text.front();
-      text.remove_prefix(1);
-    } else {
-      at = put_with_care(at, text);
-    }
+    const std::uint64_t word = first_word(text);
+    const std::size_t plain = count_plain(word);
+    std::memcpy(at, &word, sizeof word);
+    at += plain;
+    if (plain == text.size()) break;
+    std::string_view rest = text.substr(plain);
+    if (plain < sizeof word) at = put_with_care(at, rest);
+    text = rest;
   }
   *at++ = '"';
   return at;

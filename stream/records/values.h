@@ -17,8 +17,8 @@ inline constexpr std::size_t value_room_bytes = 48;
 // The longest that one can come out.
 inline constexpr std::size_t value_bytes_max = 26;
 
-// A control character takes six bytes as an escape.
-constexpr std::size_t json_string_room(std::size_t bytes) { return 6 * bytes + 2; }
+// A control character takes six bytes as an escape, and text is copied eight at a time.
+constexpr std::size_t json_string_room(std::size_t bytes) { return 6 * bytes + 3; }
 
 inline char* put(char* at, std::string_view text) {
   std::memcpy(at, text.data(), text.size());

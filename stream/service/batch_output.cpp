@@ -16,21 +16,34 @@ namespace {
 
 constexpr std::uint64_t seats_per_effort = 8;
 
-// Only each player's last record, which going backwards is the first that is met.
-void add_players(BatchOutput& output, const Batch& batch) {
+// Each player's last seat, which going backwards is the first that is met. They stay in that order.
+void find_last_seats(const Batch& batch, std::vector<std::uint32_t>& seats) {
   thread_local PlayerSet seen;  // Empty between calls.
   seen.grow(batch.roster_size);
+  seats.clear();
   for (const Match& match : batch.list.matches | std::views::reverse) {
     for (std::uint32_t seat = match.first_seat + match.seat_count; seat-- > match.first_seat;) {
       const PlayerNumber player = batch.list.seats[seat].player;
       if (player == anonymous_player || seen.contains(player)) continue;
       seen.insert(player);
-      output.skill_seats.push_back(seat);
+      seats.push_back(seat);
     }
   }
-  for (const std::uint32_t seat : output.skill_seats | std::views::reverse) {
-    output.writer.append_player(output.records.add(Topic::skills, batch.names[seat].text()), seat);
-    seen.erase(batch.list.seats[seat].player);
+  for (const std::uint32_t seat : seats) seen.erase(batch.list.seats[seat].player);
+}
+
+void add_matches(BatchOutput& output, const Batch& batch) {
+  thread_local std::vector<std::uint32_t> last_seats;
+  find_last_seats(batch, last_seats);
+  auto seat = last_seats.rbegin();
+  for (std::size_t index = 0; index < batch.list.matches.size(); ++index) {
+    output.writer.append_rated(output.records.add(Topic::rated, batch.origins[index].id), index);
+    const Match& match = batch.list.matches[index];
+    for (; seat != last_seats.rend() && *seat < match.first_seat + match.seat_count; ++seat) {
+      output.writer.append_player(output.skills.add(Topic::skills, batch.names[*seat].text()),
+                                  *seat);
+      output.skill_players.push_back(batch.list.seats[*seat].player);
+    }
   }
 }
 
@@ -60,14 +73,11 @@ void add_subgroups(BatchOutput& output, const Batch& batch) {
 
 void add_records(BatchOutput& output, const Batch& batch) {
   output.writer.begin(batch, batch.after->ladder().model(), batch.after->totals.revision);
-  for (std::size_t match = 0; match < batch.list.matches.size(); ++match) {
-    output.writer.append_rated(output.records.add(Topic::rated, batch.origins[match].id), match);
-  }
+  add_matches(output, batch);
   for (const Rejection& rejection : batch.rejections) {
     append_rejection(output.records.add(Topic::rejected, rejection.id), rejection,
                      batch.events[rejection.event]);
   }
-  add_players(output, batch);
   add_subgroups(output, batch);
 }
 
@@ -94,7 +104,8 @@ void encode_output(Batch& batch, bool published) {
   }
 
   output.records.clear();
-  output.skill_seats.clear();
+  output.skills.clear();
+  output.skill_players.clear();
   if (published) add_records(output, batch);
 }
 

@@ -23,7 +23,8 @@ struct BatchOutput {
   std::vector<std::vector<MatchScore>> scores;  // By model.
   // Of a player or subgroup, only the batch's last record.
   RecordBuffer records;
-  std::vector<std::uint32_t> skill_seats;  // Of the skills records, last first.
+  RecordBuffer skills;
+  std::vector<PlayerNumber> skill_players;  // By record.
 
   BatchRecords writer;
 };

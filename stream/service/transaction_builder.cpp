@@ -47,24 +47,27 @@ std::unique_ptr<Parcel> TransactionBuilder::build(std::vector<std::shared_ptr<Ba
 void TransactionBuilder::add_batch_records(Parcel& parcel) {
   players_seen_.grow(state_.cursor.mark.roster_size);
   subgroups_seen_.clear();
-  std::vector<PlayerNumber> players;
-  const auto is_first_met = [&](PlayerNumber player) {
-    if (players_seen_.contains(player)) return false;
-    players_seen_.insert(players.emplace_back(player));
-    return true;
-  };
+  std::vector<Record>& skills = parcel.transaction[Topic::skills];
+  std::size_t skill_count = 0;
+  for (const auto& batch : parcel.batches) skill_count += output_of(*batch).skills.size();
+  skills.reserve(skill_count);
   for (const auto& batch : parcel.batches | std::views::reverse) {
     const BatchOutput& output = output_of(*batch);
-    auto seat = output.skill_seats.begin();
+    for (std::size_t index = output.skills.size(); index-- > 0;) {
+      if (players_seen_.contains(output.skill_players[index])) continue;
+      players_seen_.insert(output.skill_players[index]);
+      skills.push_back(output.skills[index]);
+    }
     for (std::size_t index = output.records.size(); index-- > 0;) {
       const Topic topic = output.records.topic(index);
       const Record record = output.records[index];
-      if (topic == Topic::skills && !is_first_met(batch->list.seats[*seat++].player)) continue;
       if (topic == Topic::subgroups && !subgroups_seen_.insert(record.key).second) continue;
       parcel.transaction[topic].push_back(record);
     }
   }
-  for (const PlayerNumber player : players) players_seen_.erase(player);
+  for (const auto& batch : parcel.batches) {
+    for (const PlayerNumber player : output_of(*batch).skill_players) players_seen_.erase(player);
+  }
   for (auto& records : parcel.transaction.records) std::ranges::reverse(records);
 }
 
