@@ -19,6 +19,7 @@ dependencies:
   - libboost-headers=1.91.0
   - libhwy=1.4.0
   - libiconv=1.18
+  - libjemalloc=5.3.1
   - librdkafka=2.14.1
   - nlohmann_json=3.12.0
   - nlopt=2.11.0

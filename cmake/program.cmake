@@ -43,5 +43,12 @@ target_link_libraries(teamskill_app PUBLIC
                       teamskill_stream CLI11::CLI11 httplib::httplib PkgConfig::nlopt
                       tomlplusplus::tomlplusplus)
 
-add_executable(teamskill app/main.cpp)
+# librdkafka allocates each record on one thread and frees it on another, at which glibc is slow.
+# A sanitizer brings its own allocator.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  find_library(TEAMSKILL_JEMALLOC NAMES jemalloc REQUIRED)
+  target_link_libraries(teamskill_app PUBLIC ${TEAMSKILL_JEMALLOC})
+endif()
+
+add_executable(teamskill app/allocator.cpp app/main.cpp)
 target_link_libraries(teamskill PRIVATE teamskill_app)

@@ -7,7 +7,7 @@ endfunction()
 # Makes the static library teamskill_<folder> from every source file under the folder.
 function(teamskill_add_library folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
-  list(REMOVE_ITEM sources "${PROJECT_SOURCE_DIR}/app/main.cpp")
+  list(FILTER sources EXCLUDE REGEX "/app/(allocator|main)\\.cpp$")
   set(target teamskill_${folder})
   add_library(${target} STATIC ${sources})
   add_library(teamskill::${folder} ALIAS ${target})

@@ -35,7 +35,7 @@ teamskill_set_arithmetic(teamskill_bench)
 
 # Apart from the others, as it takes minutes and gigabytes.
 add_executable(teamskill_api_bench EXCLUDE_FROM_ALL
-               bench/api/api_bench.cpp bench/api/busy_service.cpp)
+               app/allocator.cpp bench/api/api_bench.cpp bench/api/busy_service.cpp)
 target_link_libraries(teamskill_api_bench PRIVATE teamskill_app benchmark::benchmark)
 
 # Unoptimised, every SIMD operation is a call, and the models' tests would take many minutes.

@@ -16,7 +16,8 @@ declare -A debian_packages=(
   [build]="ccache, cmake (>= 3.25), g++ (>= 4:12), make, mold, ninja-build, pkg-config,
     libbenchmark-dev, libboost-dev (>= 1.81) | libboost1.81-dev, libcli11-dev,
     libcpp-httplib-dev, libfmt-dev, libgmock-dev, libgtest-dev, libhowardhinnant-date-dev,
-    libhwy-dev, libnlopt-dev, libnlopt-cxx-dev, librapidcheck-dev, librdkafka-dev, libsimdjson-dev,
+    libhwy-dev, libjemalloc-dev, libnlopt-dev, libnlopt-cxx-dev, librapidcheck-dev, librdkafka-dev,
+    libsimdjson-dev,
     libspdlog-dev, libtbb-dev, libtomlplusplus-dev, libxxhash-dev, libzstd-dev, nlohmann-json3-dev,
     prometheus-cpp-dev, libcurl4-openssl-dev | libcurl-dev, zlib1g-dev,
     curl, openssl, python3-confluent-kafka, python3-pytest, python3-selenium"

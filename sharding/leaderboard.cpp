@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 #include <string>
 #include <utility>
 
-#include "sharding/pages.h"
 #include "sharding/turns.h"
 
 namespace teamskill {
@@ -21,15 +21,14 @@ std::int64_t in_signed_order(std::int64_t bits) { return bits < 0 ? bits ^ INT64
 void sort_by_rating(std::span<RankedPlayer> standings) {
   if (standings.empty()) return;
   constexpr std::uint64_t sign = std::uint64_t{1} << 63;
-  const Pages memory(standings.size() * sizeof(hwy::K64V64));
-  auto* const keyed = memory.as<hwy::K64V64>();
+  const auto keyed = std::make_unique_for_overwrite<hwy::K64V64[]>(standings.size());
   for (std::size_t i = 0; i < standings.size(); ++i) {
     const auto bits = std::bit_cast<std::int64_t>(double{standings[i].rating});
     keyed[i].key = static_cast<std::uint64_t>(in_signed_order(bits)) ^ sign;
     keyed[i].value = standings[i].player;
   }
   give_way();
-  hwy::Sorter()(keyed, standings.size(), hwy::SortDescending());
+  hwy::Sorter()(keyed.get(), standings.size(), hwy::SortDescending());
   give_way();
   for (std::size_t i = 0; i < standings.size(); ++i) {
     const std::int64_t bits = in_signed_order(static_cast<std::int64_t>(keyed[i].key ^ sign));

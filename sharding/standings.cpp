@@ -10,6 +10,7 @@ namespace {
 
 // A subgroup is established by its first match or its second.
 constexpr std::uint32_t matches_when_established_max = 2;
+constexpr std::size_t rows_ahead = 32;
 
 }  // namespace
 
@@ -31,6 +32,8 @@ void StandingChanges::note(const MatchList& list, const Rated& rated, const Mode
   std::vector<ModeSkill> skills;
   for (const Match& match : list.matches) {
     for (std::size_t seat = match.first_seat; seat < match.first_seat + match.seat_count; ++seat) {
+      // Another core wrote the rows, a while ago.
+      __builtin_prefetch(&rated.after[std::min(seat + rows_ahead, rated.after.size() - 1)].belief);
       const PlayerNumber player = list.seats[seat].player;
       const PlayerState& row = rated.after[seat];
       if (player == anonymous_player || row.matches < min_matches) continue;

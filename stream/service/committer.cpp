@@ -8,8 +8,8 @@ namespace teamskill {
 namespace {
 
 // A transaction takes up to half of what may be in flight, so that rating goes on meanwhile.
-constexpr std::size_t batches_max = 96;
-constexpr std::size_t seats_max = 256 << 10;
+constexpr std::size_t batches_max = 192;
+constexpr std::size_t seats_max = 512 << 10;
 constexpr std::size_t bytes_max = 32 << 20;
 
 constexpr TimeMs metrics_window_ms = 2000;
