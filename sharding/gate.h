@@ -26,9 +26,7 @@ class Gate {
 
     // Costs next to nothing while no reader waits.
     void let_readers_through() {
-      if (gate_.waiting_readers_.load(std::memory_order_relaxed) > 0 || turn_is_over()) {
-        open_during(give_way);
-      }
+      if (gate_.waiting_readers_.load(std::memory_order_relaxed) > 0) open_during([] {});
     }
 
    private:

@@ -14,43 +14,55 @@ namespace teamskill {
 namespace {
 
 constexpr std::ptrdiff_t steps_between_pauses = 16'384;
+constexpr std::size_t rows_ahead = 64;
 
-// Turns a double's bits into a number that sorts as it does, and back.
-std::int64_t in_signed_order(std::int64_t bits) { return bits < 0 ? bits ^ INT64_MAX : bits; }
-
-void sort_by_rating(std::span<RankedPlayer> standings) {
-  if (standings.empty()) return;
+// A number that sorts as the double does.
+std::uint64_t in_unsigned_order(double value) {
   constexpr std::uint64_t sign = std::uint64_t{1} << 63;
-  const auto keyed = std::make_unique_for_overwrite<hwy::K64V64[]>(standings.size());
-  for (std::size_t i = 0; i < standings.size(); ++i) {
-    const auto bits = std::bit_cast<std::int64_t>(double{standings[i].rating});
-    keyed[i].key = static_cast<std::uint64_t>(in_signed_order(bits)) ^ sign;
-    keyed[i].value = standings[i].player;
-  }
-  give_way();
-  hwy::Sorter()(keyed.get(), standings.size(), hwy::SortDescending());
-  give_way();
-  for (std::size_t i = 0; i < standings.size(); ++i) {
-    const std::int64_t bits = in_signed_order(static_cast<std::int64_t>(keyed[i].key ^ sign));
-    standings[i] = {std::bit_cast<double>(bits), static_cast<PlayerNumber>(keyed[i].value)};
+  const auto bits = std::bit_cast<std::uint64_t>(value + 0.0);  // Not -0.
+  return bits >= sign ? ~bits : bits | sign;
+}
+
+// Among equal ratings it reads each name once.
+void sort_ties(std::span<RankedPlayer> ties, const Roster& roster) {
+  std::vector<std::pair<std::string, PlayerNumber>> named;
+  named.reserve(ties.size());
+  for (const RankedPlayer tie : ties) named.emplace_back(roster.name(tie.player), tie.player);
+  std::ranges::sort(named);
+  for (std::size_t i = 0; i < ties.size(); ++i) ties[i].player = named[i].second;
+}
+
+void sort_neighbours(std::span<RankedPlayer> standings, const Roster& roster) {
+  std::ranges::sort(standings, [](RankedPlayer a, RankedPlayer b) { return a.rating > b.rating; });
+  for (std::size_t first = 0, end = 1; first < standings.size(); first = end++) {
+    while (end < standings.size() && standings[end].rating == standings[first].rating) ++end;
+    if (end - first > 1) sort_ties(standings.subspan(first, end - first), roster);
   }
 }
 
 }  // namespace
 
+// Single words sort over twice as fast as pairs, so a rating's last bits give way to its position.
+// The few that then look equal are sorted again.
 void sort_standings(std::span<RankedPlayer> standings, const Roster& roster) {
-  sort_by_rating(standings);
-  std::vector<std::pair<std::string, PlayerNumber>> tied;
-  for (std::size_t first = 0, end = 1; first < standings.size(); first = end++) {
-    while (end < standings.size() && standings[end].rating == standings[first].rating) ++end;
-    if (end - first == 1) continue;
-    const auto run = standings.subspan(first, end - first);
-    tied.clear();
-    for (const RankedPlayer standing : run) {
-      tied.emplace_back(roster.name(standing.player), standing.player);
-    }
-    std::ranges::sort(tied);
-    for (std::size_t i = 0; i < run.size(); ++i) run[i].player = tied[i].second;
+  const std::size_t size = standings.size();
+  const std::uint64_t position_mask = std::bit_ceil(size) - 1;
+  const auto keys = std::make_unique_for_overwrite<std::uint64_t[]>(size);
+  const auto unsorted = std::make_unique_for_overwrite<RankedPlayer[]>(size);
+  for (std::size_t i = 0; i < size; ++i) {
+    if (i % steps_between_pauses == 0) give_way();
+    unsorted[i] = standings[i];
+    keys[i] = (in_unsigned_order(standings[i].rating) & ~position_mask) | i;
+  }
+  hwy::Sorter()(keys.get(), size, hwy::SortDescending());
+  for (std::size_t i = 0; i < size; ++i) {
+    if (i % steps_between_pauses == 0) give_way();
+    __builtin_prefetch(&unsorted[keys[std::min(i + rows_ahead, size - 1)] & position_mask]);
+    standings[i] = unsorted[keys[i] & position_mask];
+  }
+  for (std::size_t first = 0, end = 1; first < size; first = end++) {
+    while (end < size && (keys[end] ^ keys[first]) <= position_mask) ++end;
+    if (end - first > 1) sort_neighbours(standings.subspan(first, end - first), roster);
   }
 }
 

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "sharding/turns.h"
+
 namespace teamskill {
 namespace {
 
@@ -195,6 +197,8 @@ void WaveRater::rate_round(std::span<const std::uint32_t> wave, Stamp epoch, Wor
     BlockWork& work = works_.front();
     SubgroupWork* const subgroups = &work.subgroups;
     for (std::size_t i = 0; i < blocks; ++i) {
+      // Other workers would stand idle while this one gave way.
+      if (workers.count() == 1 && turn_is_over()) lock.open_during(give_way);
       lock.let_readers_through();
       rate_block(block(i), work);
       if (subgroups->teams.empty()) continue;

@@ -145,7 +145,8 @@ void index_cost(benchmark::State& state) {
     for (const bool on : {false, true, true, false, false, true, true, false}) {
       service->set_indexing(on);
       const std::array senders{traffic(flat_out), traffic(flat_out)};
-      std::this_thread::sleep_for(2s);
+      // Switching the index on starts it afresh, and it gets its memory over its first merges.
+      std::this_thread::sleep_for(4s);
       const Seq first_seq = service->seq();
       const Clock::time_point start = Clock::now();
       const std::clock_t cpu_start = std::clock();
