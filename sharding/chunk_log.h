@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sharding/pages.h"
+#include "sharding/workers.h"
 
 namespace teamskill {
 
@@ -30,7 +31,9 @@ class ChunkLog {
     const std::uint64_t last = (end + chunk_items - 1) / chunk_items;
     const std::uint64_t old_last = first_ + chunks_->size();
     if (first == first_ && last <= old_last) return;
-    if (Fresh == NewItems::stale && first > first_ && !chunks_->empty()) spare_ = chunks_->front();
+    if (Fresh == NewItems::stale && first > first_ && !chunks_->empty() && spares_.empty()) {
+      spares_.push_back(chunks_->front());
+    }
     auto chunks = std::make_shared<Chunks>();
     for (std::uint64_t chunk = first; chunk < std::max(last, old_last); ++chunk) {
       chunks->push_back(chunk < old_last ? (*chunks_)[chunk - first_] : new_chunk());
@@ -41,22 +44,27 @@ class ChunkLog {
 
   // Whether holding up to `end` would take fresh memory, which the kernel is slow to clear.
   bool lacks_chunk_for(std::uint64_t end) const {
-    return !spare_ && end > (first_ + chunks_->size()) * chunk_items;
+    return spares_.empty() && end > (first_ + chunks_->size()) * chunk_items;
   }
-  // Has it cleared now. Other threads may read items meanwhile.
-  void fetch_spare_chunk() {
-    spare_ = new_chunk();
-    *spare_->template as<Item>() = {};
+  // Has each worker clear one, as long as that is a small share of the log. Other threads may read
+  // items meanwhile.
+  void fetch_spare_chunks(Workers& workers) {
+    spares_.resize(std::min(workers.count(), 1 + chunks_->size() / 4));
+    for (auto& spare : spares_) spare = std::make_shared<Pages>(huge_page_bytes);
+    workers.for_each(spares_.size(), [&](std::size_t i) { *spares_[i]->template as<Item>() = {}; });
   }
 
  private:
   using Chunks = std::vector<std::shared_ptr<Pages>>;
 
   std::shared_ptr<Pages> new_chunk() {
-    return spare_ ? std::exchange(spare_, nullptr) : std::make_shared<Pages>(huge_page_bytes);
+    if (spares_.empty()) return std::make_shared<Pages>(huge_page_bytes);
+    auto spare = std::move(spares_.back());
+    spares_.pop_back();
+    return spare;
   }
 
-  std::shared_ptr<Pages> spare_;
+  Chunks spares_;
   std::shared_ptr<const Chunks> chunks_ = std::make_shared<Chunks>();
   std::uint64_t first_ = 0;
 };

@@ -127,6 +127,7 @@ bool load_established(ByteSource& source, const Header& header, EstablishedTable
 
 bool load_one_offs(ByteSource& source, const Header& header, LadderTables& tables) {
   OneOffLog& log = tables.subgroups.one_offs;
+  const auto alone = make_workers(1);
   auto lock = tables.gate.write();
   std::vector<std::uint64_t> words;
   for (std::uint64_t first = 0; source.get(first);) {
@@ -139,7 +140,7 @@ bool load_one_offs(ByteSource& source, const Header& header, LadderTables& table
     words.resize(count);
     words.front() = first;
     if (!source.read(words.data() + 1, (count - 1) * sizeof first) ||
-        !log.restore(words, header.epoch, lock)) {
+        !log.restore(words, header.epoch, *alone, lock)) {
       return false;
     }
   }

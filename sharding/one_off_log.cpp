@@ -46,7 +46,7 @@ std::optional<SubgroupState> OneOffLog::read(OneOffRecord& record, const Subgrou
 }
 
 void OneOffLog::prepare(Stamp stamp, std::uint64_t words, std::uint64_t keys,
-                        Gate::WriteLock& lock) {
+                        Workers& workers, Gate::WriteLock& lock) {
   if (epochs_.empty() || epochs_.back().stamp != stamp) {
     head_.stamp = stamp;
     epochs_.push_back(head_);
@@ -54,20 +54,30 @@ void OneOffLog::prepare(Stamp stamp, std::uint64_t words, std::uint64_t keys,
   // The gap that a record leaves at the end of a chunk is shorter than the record.
   const std::uint64_t end = head_.position + 2 * words;
   const Mark& oldest = retained_.empty() ? tail_ : retained_.front();
-  if (log_.lacks_chunk_for(end)) lock.open_during([&] { log_.fetch_spare_chunk(); });
+  if (log_.lacks_chunk_for(end)) lock.open_during([&] { log_.fetch_spare_chunks(workers); });
   log_.hold(oldest.position, end);
   const std::uint64_t live_keys = head_.keys - oldest.keys + keys;
   if (index_.room_for(live_keys, end)) return;
   RecentIndex other;
-  lock.open_during([&] { other = index_for(live_keys, oldest.position); });
+  lock.open_during([&] { other = index_from(oldest.position, capacity_for(live_keys), workers); });
   std::swap(index_, other);
   lock.open_during([&] { other = {}; });
 }
 
-RecentIndex OneOffLog::index_for(std::uint64_t keys, std::uint64_t oldest) const {
-  RecentIndex index;
+// Fresh memory is most of what an index costs, so the last step up goes straight to the budget.
+std::uint64_t OneOffLog::capacity_for(std::uint64_t keys) const {
   // Once epochs fall off the end the count is steady, and a little slack is enough.
-  index.reset(std::max(index_keys_min, evicted_ > 0 ? keys + keys / 2 : keys * 3), oldest);
+  if (evicted_ > 0) return std::max(index_keys_min, keys + keys / 2);
+  const double growth_left = static_cast<double>(budget_) / static_cast<double>(head_.room + 1);
+  const double growth = budget_ > 0 && growth_left < 8 ? std::max(1.25 * growth_left, 1.5) : 3;
+  return std::max(index_keys_min, static_cast<std::uint64_t>(growth * static_cast<double>(keys)));
+}
+
+RecentIndex OneOffLog::index_from(std::uint64_t oldest, std::uint64_t capacity,
+                                  Workers& workers) const {
+  RecentIndex index;
+  index.reset(capacity, oldest);
+  index.fetch_memory(workers);
 
   std::vector<std::pair<std::uint64_t, std::uint64_t>> fetched;
   for (std::uint64_t position = oldest; position < head();) {
@@ -98,7 +108,7 @@ std::uint64_t OneOffLog::reserve(std::size_t team_size, std::size_t subgroups, s
   return position;
 }
 
-bool OneOffLog::restore(std::span<std::uint64_t> words, Stamp now, Gate::WriteLock& lock) {
+bool OneOffLog::restore(std::span<std::uint64_t> words, Stamp now, Workers& workers, Gate::WriteLock& lock) {
   if (words.size_bytes() < sizeof(OneOffRecord)) return false;
   auto& stored = *reinterpret_cast<OneOffRecord*>(words.data());
   const std::size_t subgroups = stored.masks().size();
@@ -112,7 +122,7 @@ bool OneOffLog::restore(std::span<std::uint64_t> words, Stamp now, Gate::WriteLo
     index_.prefetch(hash);
     ++keys;
   });
-  prepare(stored.stamp, stored.words, keys, lock);
+  prepare(stored.stamp, stored.words, keys, workers, lock);
   const std::uint64_t position = reserve(stored.team_size, subgroups, keys);
   std::memcpy(&log_[position], words.data(), words.size_bytes());
   for_each_key(stored, [&](std::uint64_t hash) { index_.insert(hash, position); });
@@ -125,6 +135,7 @@ void OneOffLog::restore_evictions(std::uint64_t evicted, Stamp complete_from) {
 }
 
 void OneOffLog::evict(std::uint64_t budget, Stamp floor) {
+  budget_ = budget;
   while (!epochs_.empty() && (head_.room - tail_.room > budget || epochs_.front().stamp < floor)) {
     retained_.push_back(epochs_.front());
     epochs_.pop_front();

@@ -64,7 +64,7 @@ class OneOffLog {
 
   // Makes room for `words` more of records, with `keys` more to index. Readers pass while it
   // gets fresh memory or builds a larger index, which take milliseconds and up to a second.
-  void prepare(Stamp stamp, std::uint64_t words, std::uint64_t keys, Gate::WriteLock& lock);
+  void prepare(Stamp stamp, std::uint64_t words, std::uint64_t keys, Workers& workers, Gate::WriteLock& lock);
   // Appends a record, for the caller to write and `index`.
   std::uint64_t reserve(std::size_t team_size, std::size_t subgroups, std::size_t keys);
   OneOffRecord& record(std::uint64_t position) const {
@@ -74,7 +74,7 @@ class OneOffLog {
     beside_others ? index_.insert_locked(hash, position) : index_.insert(hash, position);
   }
   // Appends and indexes a stored record. False if it is not a valid next record.
-  [[nodiscard]] bool restore(std::span<std::uint64_t> words, Stamp now, Gate::WriteLock& lock);
+  [[nodiscard]] bool restore(std::span<std::uint64_t> words, Stamp now, Workers& workers, Gate::WriteLock& lock);
   void restore_evictions(std::uint64_t evicted, Stamp complete_from);
 
   // Drops whole epochs, oldest first, until it is within budget and none is older than `floor`.
@@ -98,7 +98,8 @@ class OneOffLog {
   };
 
   static std::optional<SubgroupState> read(OneOffRecord& record, const SubgroupKey& key);
-  RecentIndex index_for(std::uint64_t keys, std::uint64_t oldest) const;
+  RecentIndex index_from(std::uint64_t oldest, std::uint64_t capacity, Workers& workers) const;
+  std::uint64_t capacity_for(std::uint64_t keys) const;
 
   ChunkLog<std::uint64_t, NewItems::stale> log_;
   RecentIndex index_;
@@ -108,6 +109,7 @@ class OneOffLog {
   Mark head_;
   Stamp complete_from_ = 1;
   std::uint64_t evicted_ = 0;
+  std::uint64_t budget_ = 0;  // As of the last eviction.
 };
 
 }  // namespace teamskill

@@ -5,6 +5,8 @@
 #include <memory>
 #include <new>
 
+#include "sharding/workers.h"
+
 namespace teamskill {
 
 Pages::Pages(std::size_t bytes) {
@@ -17,6 +19,10 @@ Pages::Pages(std::size_t bytes) {
   data_ = mapping_ = mapping;
   mapped_bytes_ = room;
   if (huge) madvise(std::align(huge_page_bytes, bytes, data_, room), bytes, MADV_HUGEPAGE);
+}
+
+void Pages::fetch(std::size_t bytes, Workers& workers) const {
+  workers.for_each(bytes / huge_page_bytes, [&](std::size_t page) { as<char>()[page * huge_page_bytes] = 0; });
 }
 
 Pages::~Pages() {

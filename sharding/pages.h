@@ -5,6 +5,8 @@
 
 namespace teamskill {
 
+class Workers;
+
 inline constexpr std::size_t cache_line_bytes = 64;
 inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
@@ -25,6 +27,10 @@ class Pages {
   T* as() const {
     return static_cast<T*>(data_);
   }
+
+  // Has the kernel clear the first `bytes`, which nobody has used, on all the workers at once. A huge
+  // page can take milliseconds, and left to a serial step it would keep the others waiting.
+  void fetch(std::size_t bytes, Workers& workers) const;
 
  private:
   void swap(Pages& other) noexcept {

@@ -83,15 +83,18 @@ class RecentIndex {
     return entries <= capacity_ && end - base_ < places_max;
   }
 
-  // Empties the index, for the caller to fill again from the log.
-  void reset(std::uint64_t capacity, std::uint64_t tail) {
+  // Empties the index, for the caller to fill again from the log. Half full, one bucket in fifty
+  // spills into the next, and three quarters full one in seven.
+  void reset(std::uint64_t capacity, std::uint64_t tail, std::uint64_t percent_full = 50) {
     capacity_ = capacity;
-    bucket_count_ = capacity * 2 / bucket_slots + 1;  // Half full, one bucket in fifty spills.
+    bucket_count_ = capacity * 100 / percent_full / bucket_slots + 1;
     pages_ = {};                                      // So that old and new never add up.
     pages_ = Pages(bucket_count_ * sizeof(Bucket));
     base_ = tail;
     tail_ = 1;
   }
+  // Straight after `reset`.
+  void fetch_memory(Workers& workers) { pages_.fetch(bucket_count_ * sizeof(Bucket), workers); }
 
  private:
   using Place = std::uint32_t;  // A position less `base_`, from 1, so that zeroed slots are free.

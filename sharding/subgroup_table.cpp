@@ -155,7 +155,7 @@ void SubgroupTable::find(const MatchList& list, std::span<const std::uint32_t> m
 }
 
 void SubgroupTable::reserve(std::span<SubgroupWork* const> blocks, const StoreOptions& options,
-                            Gate::WriteLock& lock) {
+                            Workers& workers, Gate::WriteLock& lock) {
   std::uint64_t words = 0;
   std::uint64_t keys = 0;
   for (const SubgroupWork* work : blocks) {
@@ -165,7 +165,7 @@ void SubgroupTable::reserve(std::span<SubgroupWork* const> blocks, const StoreOp
       keys += team.index_keys();
     }
   }
-  if (words > 0) one_offs.prepare(options.stamp, words, keys, lock);
+  if (words > 0) one_offs.prepare(options.stamp, words, keys, workers, lock);
 
   for (SubgroupWork* work : blocks) {
     std::size_t writes = 0;

@@ -67,7 +67,7 @@ class SubgroupTable {
   void find(const MatchList& list, std::span<const std::uint32_t> matches, const SubgroupRule& rule,
             const SubgroupHorizon& horizon, SubgroupWork& work, TeamSubgroups* by_team) const;
   void reserve(std::span<SubgroupWork* const> blocks, const StoreOptions& options,
-               Gate::WriteLock& lock);
+               Workers& workers, Gate::WriteLock& lock);
   void store(const MatchList& list, SubgroupWork& work, const StoreOptions& options);
 
   // All that the tables hold now.

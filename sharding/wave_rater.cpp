@@ -17,7 +17,7 @@ constexpr std::size_t shared_wave_seats_min = 1024;
 
 }  // namespace
 
-void WaveRater::begin(const Job& job) {
+void WaveRater::begin(const Job& job, Workers& workers) {
   job_ = job;
   const MatchList& list = *job.list;
   const ModelTraits& traits = job.model->traits();
@@ -37,6 +37,7 @@ void WaveRater::begin(const Job& job) {
     }
   }
   if (rows > tables_.players.rows.size()) {
+    tables_.players.rows.fetch_for(rows, workers);
     const auto lock = tables_.gate.write();
     tables_.players.rows.grow_to(rows);
   }
@@ -202,7 +203,7 @@ void WaveRater::rate_round(std::span<const std::uint32_t> wave, Stamp epoch, Wor
       lock.let_readers_through();
       rate_block(block(i), work);
       if (subgroups->teams.empty()) continue;
-      tables_.subgroups.reserve({&subgroups, 1}, options, lock);
+      tables_.subgroups.reserve({&subgroups, 1}, options, workers, lock);
       tables_.subgroups.store(list, *subgroups, options);
     }
     collect(work, totals);
@@ -215,7 +216,7 @@ void WaveRater::rate_round(std::span<const std::uint32_t> wave, Stamp epoch, Wor
   if (has_subgroups_) {
     subgroup_works_.clear();
     for (std::size_t i = 0; i < blocks; ++i) subgroup_works_.push_back(&works_[i].subgroups);
-    tables_.subgroups.reserve(subgroup_works_, options, lock);
+    tables_.subgroups.reserve(subgroup_works_, options, workers, lock);
     workers.for_each(blocks, [&](std::size_t i) {
       tables_.subgroups.store(list, *subgroup_works_[i], options);
     });

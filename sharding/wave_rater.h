@@ -27,7 +27,7 @@ class WaveRater {
 
   explicit WaveRater(LadderTables& tables) : tables_(tables) {}
 
-  void begin(const Job& job);
+  void begin(const Job& job, Workers& workers);
   // Adds to the players and checksum of `totals`.
   void rate(const Waves& waves, Stamp epoch, Workers& workers, LadderTotals& totals);
   // What the model left for these matches.

@@ -34,12 +34,16 @@ void MatchWindow::slide_to(Seq end) {
   index_.expire_before(keys_.begin);
 }
 
-void MatchWindow::rebuild_index() {
-  const std::uint64_t held = keys_.end - keys_.begin;
+void MatchWindow::reset_index(std::uint64_t keys) {
   // Clearing fresh memory is most of the cost. A guess may be short, so it gets some slack.
   const std::uint64_t wanted =
-      expected_ > 0 ? std::max(expected_ + expected_ / 8, 2 * held) : 4 * held;
-  index_.reset(std::min(size_, std::max(index_keys_min, wanted)), keys_.begin);
+      expected_ > 0 ? std::max(expected_ + expected_ / 16, 2 * keys) : 4 * keys;
+  // An index that only has to last to the end of a file is crowded only briefly.
+  const bool is_last = expected_ > 0 && wanted < size_;
+  index_.reset(std::min(size_, std::max(index_keys_min, wanted)), keys_.begin, is_last ? 75 : 50);
+}
+
+void MatchWindow::fill_index() {
   for (Seq first = keys_.begin; first < keys_.end; first += group_keys) {
     const Seq end = std::min(keys_.end, first + group_keys);
     for (Seq seq = first; seq < end; ++seq) prefetch(keys_.by_seq[seq]);
@@ -49,10 +53,23 @@ void MatchWindow::rebuild_index() {
   }
 }
 
+void MatchWindow::make_room(std::uint64_t count, Workers& workers) {
+  if (size_ == 0) return;
+  if (keys_.by_seq.lacks_chunk_for(keys_.end + count)) keys_.by_seq.fetch_spare_chunks(workers);
+  const std::uint64_t keys = std::min(size_, keys_.end - keys_.begin + count);
+  if (index_.room_for(keys, keys_.end + count)) return;
+  reset_index(keys);
+  index_.fetch_memory(workers);
+  fill_index();
+}
+
 void MatchWindow::add(Seq seq, const MatchKey& key) {
   slide_to(seq + 1);
   if (!key.has_id() || size_ == 0) return;
-  if (!index_.room_for(keys_.end - keys_.begin, keys_.end)) rebuild_index();
+  if (!index_.room_for(keys_.end - keys_.begin, keys_.end)) {
+    reset_index(keys_.end - keys_.begin);
+    fill_index();
+  }
   keys_.by_seq[seq] = key;
   index_.insert(key.id_low, seq);
 }
@@ -81,7 +98,8 @@ bool MatchWindow::load(ByteSource& source, Seq last_seq) {
     if (!source.get(keys_.by_seq[seq])) return false;
   }
   slide_to(end);
-  rebuild_index();
+  reset_index(keys_.end - keys_.begin);
+  fill_index();
 
   std::uint64_t count = 0;
   if (!source.get(count)) return false;

@@ -39,6 +39,8 @@ class MatchWindow {
   }
   // `seq` rises, perhaps with gaps.
   void add(Seq seq, const MatchKey& key);
+  // Gets the memory that `count` more will need, sooner than `add` would.
+  void make_room(std::uint64_t count, Workers& workers);
   void expect(std::uint64_t total) { expected_ = total; }
   void resize(std::uint64_t size);
   void remember_void(std::span<const MatchKey> ids);
@@ -48,7 +50,8 @@ class MatchWindow {
 
  private:
   void slide_to(Seq end);
-  void rebuild_index();
+  void reset_index(std::uint64_t keys);
+  void fill_index();
 
   mutable std::mutex mutex_;
   std::uint64_t size_;

@@ -47,6 +47,7 @@ class Stages {
       refused_ = true;
       return false;
     }
+    pool_.make_room(batch, *workers_);
     pool_.order(batch, ends_.now, ends_.take_snapshots);
     return true;
   }

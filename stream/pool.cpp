@@ -149,6 +149,12 @@ void Pool::expect_matches(std::uint64_t total) {
   window_->expect(total);
 }
 
+void Pool::make_room(const Batch& batch, Workers& workers) {
+  if (batch.origins.empty() || !batch.origins.front().key.has_id()) return;
+  const auto lock = window_->lock();
+  window_->make_room(batch.origins.size(), workers);
+}
+
 bool Pool::is_repeat(const MatchOrigin& origin, Batch& batch) const {
   if (batch.journalled || !origin.key.has_id()) return false;
   if (window_->keys().is_void(origin.key)) {

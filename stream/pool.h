@@ -80,6 +80,8 @@ class Pool {
   // A guess at how many matches there will be in all, which saves growing a table step by step.
   // Any thread may give it.
   void expect_matches(std::uint64_t total);
+  // Optional, before `order`: shares out the clearing of any fresh memory that it will need.
+  void make_room(const Batch& batch, Workers& workers);
   // Drops duplicates, rejects conflicts and void ids, numbers newcomers, and fixes `seq` and time.
   // `now` stands in for the arrival of events that have none, only to tell a wild time.
   void order(Batch& batch, TimeMs now, bool take_snapshot);
