@@ -9,11 +9,17 @@
 namespace teamskill {
 namespace {
 
-// Enough to fill the vector lanes and overlap the cache misses, and few enough to stay in cache.
-constexpr std::size_t block_matches = 32;
-constexpr std::size_t round_blocks = 4;  // For each worker.
-// A narrower wave is done sooner than other workers could be called in.
-constexpr std::size_t shared_wave_seats_min = 1024;
+// How finely a wave is cut. A model with subgroups spends about ten times as long on a match.
+struct Grain {
+  // Enough to fill the vector lanes and overlap the cache misses, and few enough that the last
+  // block does not keep the other workers waiting.
+  std::size_t block_matches;
+  // A narrower wave is done sooner than other workers could be called in.
+  std::size_t shared_seats_min;
+};
+
+constexpr Grain coarse{32, 1024};
+constexpr Grain fine{16, 128};
 
 }  // namespace
 
@@ -167,24 +173,18 @@ void WaveRater::collect(BlockWork& work, LadderTotals& totals) const {
 }
 
 void WaveRater::rate(const Waves& waves, Stamp epoch, Workers& workers, LadderTotals& totals) {
-  // What a worker finds must still be in its cache when it comes to store.
-  const std::size_t most =
-      has_subgroups_ ? workers.count() * round_blocks * block_matches : Waves::matches_max;
   Gate::WriteLock lock = tables_.gate.write();
   for (std::size_t number = 0; number < waves.size(); ++number) {
-    const std::span<const std::uint32_t> wave = waves[number];
-    for (std::size_t first = 0; first < wave.size(); first += most) {
-      rate_round(wave.subspan(first, std::min(most, wave.size() - first)), epoch, workers, totals,
-                 lock);
-    }
+    rate_wave(waves[number], epoch, workers, totals, lock);
   }
 }
 
-void WaveRater::rate_round(std::span<const std::uint32_t> wave, Stamp epoch, Workers& workers,
+void WaveRater::rate_wave(std::span<const std::uint32_t> wave, Stamp epoch, Workers& workers,
                            LadderTotals& totals, Gate::WriteLock& lock) {
   const MatchList& list = *job_.list;
+  const auto [block_matches, shared_seats_min] = has_subgroups_ ? fine : coarse;
   const bool shared = wave.size() > 1 && workers.count() > 1 &&
-                      wave.size() * list.matches[wave.front()].seat_count >= shared_wave_seats_min;
+                      wave.size() * list.matches[wave.front()].seat_count >= shared_seats_min;
   // A few large matches make smaller blocks, so that every worker gets one.
   const std::size_t size =
       shared ? std::min(block_matches, (wave.size() - 1) / workers.count() + 1) : block_matches;

@@ -40,7 +40,7 @@ class WaveRater {
     std::uint64_t checksum = 0;
   };
 
-  void rate_round(std::span<const std::uint32_t> wave, Stamp epoch, Workers& workers,
+  void rate_wave(std::span<const std::uint32_t> wave, Stamp epoch, Workers& workers,
                   LadderTotals& totals, Gate::WriteLock& lock);
   void rate_block(std::span<const std::uint32_t> matches, BlockWork& work);
   void fetch_players(std::span<const std::uint32_t> matches);
