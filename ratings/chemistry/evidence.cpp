@@ -7,6 +7,7 @@
 
 #include "ratings/chemistry/forecast.h"
 #include "ratings/chemistry/scratch.h"
+#include "ratings/chemistry/wide.h"
 
 namespace teamskill::chemistry {
 namespace {
@@ -319,7 +320,7 @@ class Judge {
 
 std::span<const Evidence> weigh_result(const Field& field, std::span<const Showing> showings,
                                        Lesson& lesson) {
-  return Judge(field, showings, lesson).judge();
+  return run_compiled_for(field.wide, [&] { return Judge(field, showings, lesson).judge(); });
 }
 
 }  // namespace teamskill::chemistry

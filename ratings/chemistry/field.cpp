@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "ratings/chemistry/scratch.h"
+#include "ratings/chemistry/wide.h"
 #include "ratings/math/functions.h"
 
 namespace teamskill::chemistry {
@@ -95,9 +96,14 @@ Field::Field(const Config& settings, const Knowledge& known, const Block& matche
       knowledge(known),
       weights(known.weights),
       block(matches),
-      per_point(1 / settings.sigma) {}
+      per_point(1 / settings.sigma),
+      wide(math::uses_avx2()) {}
 
 void Field::set_up(const Match& match) {
+  run_compiled_for(wide, [&] { add_all_terms(match); });
+}
+
+void Field::add_all_terms(const Match& match) {
   teams = block.list->teams_of(match);
   seats = block.list->seats_of(match);
   players = block.players + match.first_seat;

@@ -80,6 +80,7 @@ class Field {
   const Weights& weights;
   const Block& block;
   const double per_point;  // Inner units in one published point.
+  const bool wide;  // For `run_compiled_for`.
 
   std::span<const Team> teams;
   std::span<const Seat> seats;
@@ -93,6 +94,7 @@ class Field {
   double side_scale = 1;  // What a unit of side advantage adds to a team of this size.
 
  private:
+  void add_all_terms(const Match& match);
   void enter(const PlayerState& player, Entrant& entrant) const;
   void weigh_seats();
   void pull_towards_company();

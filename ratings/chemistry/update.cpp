@@ -6,6 +6,7 @@
 #include "ratings/chemistry/evidence.h"
 #include "ratings/chemistry/scratch.h"
 #include "ratings/chemistry/statistics.h"
+#include "ratings/chemistry/wide.h"
 
 namespace teamskill::chemistry {
 namespace {
@@ -228,9 +229,7 @@ class TeamUpdate {
   std::span<std::uint8_t> quitters_parties_;  // By party; empty unless the team has an excuse.
 };
 
-}  // namespace
-
-Lesson apply_result(const Field& field) {
+Lesson update_everyone(const Field& field) {
   Lesson lesson = blank<Lesson>();
   lesson.mode = field.mode_number;
   const std::span<const Showing> showings = read_statistics(field, lesson);
@@ -250,6 +249,12 @@ Lesson apply_result(const Field& field) {
   const double gradient_max = 50 * static_cast<double>(field.squads.size());
   if (!(lesson.gradient.dot(lesson.gradient) < gradient_max * gradient_max)) lesson.gradient = {};
   return lesson;
+}
+
+}  // namespace
+
+Lesson apply_result(const Field& field) {
+  return run_compiled_for(field.wide, [&] { return update_everyone(field); });
 }
 
 }  // namespace teamskill::chemistry

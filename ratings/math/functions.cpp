@@ -26,6 +26,8 @@ void log_each(std::span<double> values) { transform<log, log>(values); }
 void logistic_each(std::span<double> values) { transform<logistic, logistic>(values); }
 void normal_cdf_each(std::span<double> values) { transform<normal_cdf, normal_cdf>(values); }
 
+bool target_has_avx2() { return HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3; }
+
 }  // namespace
 }  // namespace teamskill::math::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -37,6 +39,9 @@ HWY_EXPORT(exp_each);
 HWY_EXPORT(log_each);
 HWY_EXPORT(logistic_each);
 HWY_EXPORT(normal_cdf_each);
+HWY_EXPORT(target_has_avx2);
+
+bool uses_avx2() noexcept { return HWY_DYNAMIC_DISPATCH(target_has_avx2)(); }
 
 void exp(std::span<double> values) noexcept { HWY_DYNAMIC_DISPATCH(exp_each)(values); }
 void log(std::span<double> values) noexcept { HWY_DYNAMIC_DISPATCH(log_each)(values); }

@@ -21,6 +21,9 @@ void log(std::span<double> values) noexcept;
 void logistic(std::span<double> values) noexcept;
 void normal_cdf(std::span<double> values) noexcept;
 
+// Whether the instruction set chosen for those has AVX2.
+[[nodiscard]] bool uses_avx2() noexcept;
+
 // What a result says about a performance difference of unit variance: its mean moves by `v`, and
 // its variance falls by the share `w`.
 template <typename Real = double>
