@@ -1,39 +1,14 @@
 #include "stream/formats/event_shape.h"
 
-#include <array>
-#include <bit>
 #include <utility>
 
 #include "sharding/short_text.h"
-#include "stream/formats/byte_lanes.h"
 #include "stream/formats/json_scalar.h"
+#include "stream/formats/string_stops.h"
 #include "stream/formats/utf8.h"
 
 namespace teamskill {
 namespace {
-
-using Chars [[gnu::vector_size(16)]] = std::uint8_t;
-using TwoWords = std::array<std::uint64_t, 2>;
-
-// The first quote, backslash or control character from `at` on, or somewhere from `end` on. The
-// bytes that are passed, and a few more, are merged into `seen`.
-const char* find_string_end(const char* at, const char* end, Chars& seen) {
-  do {
-    const auto chars = load_word<Chars>(at);
-    seen |= chars;
-    const auto [low, high] =
-        std::bit_cast<TwoWords>((chars == '"') | (chars == '\\') | ((chars & 0xE0) == 0));
-    if (low != 0) return at + static_cast<unsigned>(std::countr_zero(low)) / 8;
-    if (high != 0) return at + 8 + static_cast<unsigned>(std::countr_zero(high)) / 8;
-    at += sizeof chars;
-  } while (at < end);
-  return at;
-}
-
-bool is_ascii(Chars chars) {
-  const auto [low, high] = std::bit_cast<TwoWords>(chars);
-  return ((low | high) & high_bits) == 0;
-}
 
 bool ends_bare_value(char c) { return c == ',' || c == '}' || c == ']' || is_space(c); }
 
@@ -100,12 +75,14 @@ bool EventShape::take_gap(const Gap& gap, const char*& at, const char* end) cons
   const auto lasting = [&](const char* start) {
     return std::string_view(event.data() + (start - padded), static_cast<std::size_t>(at - start));
   };
-  Chars seen{};
+  thread_local std::vector<char> memory;
+  const StringStops stops({padded, event.size()}, memory);
+  const auto string_end = [&](const char* start) { return padded + stops.next(start - padded); };
   JsonScalar value;
   for (const Step& step : steps_) {
     if (step.action == Action::add_named_player) [[likely]] {
       if (!take_gap(step.gap, at, end)) return false;
-      const char* const start = std::exchange(at, find_string_end(at, end, seen));
+      const char* const start = std::exchange(at, string_end(at));
       value = {lasting(start), JsonKind::string};
       draft.add_player(step.target.team, value.text);
       continue;
@@ -114,7 +91,7 @@ bool EventShape::take_gap(const Gap& gap, const char*& at, const char* end) cons
       if (!take_gap(step.gap, at, end)) return false;
       const char* start = at;
       if (*at == '"') {
-        at = find_string_end(++start, end, seen);
+        at = string_end(++start);
         if (at >= end || *at != '"') return false;
         value = {lasting(start), JsonKind::string};
         ++at;
@@ -134,7 +111,7 @@ bool EventShape::take_gap(const Gap& gap, const char*& at, const char* end) cons
       draft.add_player(step.target.team);
     }
   }
-  return take_gap(last_gap_, at, end) && at == end && (is_ascii(seen) || is_utf8(event));
+  return take_gap(last_gap_, at, end) && at == end && (stops.is_surely_ascii() || is_utf8(event));
 }
 
 }  // namespace teamskill
