@@ -17,9 +17,8 @@ declare -A debian_packages=(
     libbenchmark-dev, libboost-dev (>= 1.81) | libboost1.81-dev, libcli11-dev,
     libcpp-httplib-dev, libfmt-dev, libgmock-dev, libgtest-dev, libhowardhinnant-date-dev,
     libhwy-dev, libjemalloc-dev, libnlopt-dev, libnlopt-cxx-dev, librapidcheck-dev, librdkafka-dev,
-    libsimdjson-dev,
-    libspdlog-dev, libtbb-dev, libtomlplusplus-dev, libxxhash-dev, libzstd-dev, nlohmann-json3-dev,
-    prometheus-cpp-dev, libcurl4-openssl-dev | libcurl-dev, zlib1g-dev,
+    libsimdjson-dev, libspdlog-dev, libtbb-dev, libtomlplusplus-dev, libxxhash-dev, libzstd-dev,
+    nlohmann-json3-dev, prometheus-cpp-dev, libcurl4-openssl-dev | libcurl-dev, zlib1g-dev,
     curl, openssl, python3-confluent-kafka, python3-pytest, python3-selenium"
   [kafka]="default-jdk-headless (>= 2:1.17), maven"
   [test]="kcat, prometheus"

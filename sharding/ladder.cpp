@@ -67,7 +67,8 @@ void Ladder::rate(const MatchList& list, Detail detail, Rated& rated, Workers& w
   engine.vocabulary = Vocabulary::number(engine.vocabulary, list, engine.labels);
   TEAMSKILL_CHECK(list.matches.empty() || list.matches.front().seq > engine.totals.seq);
   engine.rater.begin({engine.model.get(), &list, engine.labels.data(), detail, &rated,
-                      engine.begin_before_images(list)}, workers);
+                      engine.begin_before_images(list)},
+                     workers);
   for (std::size_t begin = 0, end = 0; begin < list.matches.size(); begin = end) {
     end = std::min(list.matches.size(), begin + (engine.epoch_end() - engine.totals.matches));
     engine.waves.schedule(list, begin, end);

@@ -12,8 +12,8 @@
 
 namespace teamskill {
 
-// A reader waits at the gate for one block of a wave, or all of a shared one, and holds it for a slice of rows.
-// Stripe locks are only ever taken inside it.
+// A reader waits at the gate for one block of a wave, or all of a shared one, and holds it for a
+// slice of rows. Stripe locks are only ever taken inside it.
 struct LadderTables {
   explicit LadderTables(std::size_t player_row_bytes) : players(player_row_bytes) {}
 

@@ -45,8 +45,8 @@ std::optional<SubgroupState> OneOffLog::read(OneOffRecord& record, const Subgrou
   return SubgroupState{{state.mean, state.variance}, record.played, 1, state.extra};
 }
 
-void OneOffLog::prepare(Stamp stamp, std::uint64_t words, std::uint64_t keys,
-                        Workers& workers, Gate::WriteLock& lock) {
+void OneOffLog::prepare(Stamp stamp, std::uint64_t words, std::uint64_t keys, Workers& workers,
+                        Gate::WriteLock& lock) {
   if (epochs_.empty() || epochs_.back().stamp != stamp) {
     head_.stamp = stamp;
     epochs_.push_back(head_);
@@ -108,7 +108,8 @@ std::uint64_t OneOffLog::reserve(std::size_t team_size, std::size_t subgroups, s
   return position;
 }
 
-bool OneOffLog::restore(std::span<std::uint64_t> words, Stamp now, Workers& workers, Gate::WriteLock& lock) {
+bool OneOffLog::restore(std::span<std::uint64_t> words, Stamp now, Workers& workers,
+                        Gate::WriteLock& lock) {
   if (words.size_bytes() < sizeof(OneOffRecord)) return false;
   auto& stored = *reinterpret_cast<OneOffRecord*>(words.data());
   const std::size_t subgroups = stored.masks().size();

@@ -64,7 +64,8 @@ class OneOffLog {
 
   // Makes room for `words` more of records, with `keys` more to index. Readers pass while it
   // gets fresh memory or builds a larger index, which take milliseconds and up to a second.
-  void prepare(Stamp stamp, std::uint64_t words, std::uint64_t keys, Workers& workers, Gate::WriteLock& lock);
+  void prepare(Stamp stamp, std::uint64_t words, std::uint64_t keys, Workers& workers,
+               Gate::WriteLock& lock);
   // Appends a record, for the caller to write and `index`.
   std::uint64_t reserve(std::size_t team_size, std::size_t subgroups, std::size_t keys);
   OneOffRecord& record(std::uint64_t position) const {
@@ -74,7 +75,8 @@ class OneOffLog {
     beside_others ? index_.insert_locked(hash, position) : index_.insert(hash, position);
   }
   // Appends and indexes a stored record. False if it is not a valid next record.
-  [[nodiscard]] bool restore(std::span<std::uint64_t> words, Stamp now, Workers& workers, Gate::WriteLock& lock);
+  [[nodiscard]] bool restore(std::span<std::uint64_t> words, Stamp now, Workers& workers,
+                             Gate::WriteLock& lock);
   void restore_evictions(std::uint64_t evicted, Stamp complete_from);
 
   // Drops whole epochs, oldest first, until it is within budget and none is older than `floor`.

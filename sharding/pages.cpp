@@ -22,7 +22,8 @@ Pages::Pages(std::size_t bytes) {
 }
 
 void Pages::fetch(std::size_t bytes, Workers& workers) const {
-  workers.for_each(bytes / huge_page_bytes, [&](std::size_t page) { as<char>()[page * huge_page_bytes] = 0; });
+  workers.for_each(bytes / huge_page_bytes,
+                   [&](std::size_t page) { as<char>()[page * huge_page_bytes] = 0; });
 }
 
 Pages::~Pages() {

@@ -28,8 +28,8 @@ class Pages {
     return static_cast<T*>(data_);
   }
 
-  // Has the kernel clear the first `bytes`, which nobody has used, on all the workers at once. A huge
-  // page can take milliseconds, and left to a serial step it would keep the others waiting.
+  // Has the kernel clear the first `bytes`, which nobody has used, on all the workers at once. A
+  // huge page can take milliseconds, and left to a serial step it would keep the others waiting.
   void fetch(std::size_t bytes, Workers& workers) const;
 
  private:
@@ -48,7 +48,8 @@ class Pages {
 [[gnu::always_inline]] inline void prefetch(const void* object, std::size_t bytes) {
   const auto* first = static_cast<const char*>(object);
   __builtin_prefetch(first);
-  for (std::size_t at = cache_line_bytes; at < bytes; at += cache_line_bytes) __builtin_prefetch(first + at);
+  for (std::size_t at = cache_line_bytes; at < bytes; at += cache_line_bytes)
+    __builtin_prefetch(first + at);
   __builtin_prefetch(first + bytes - 1);
 }
 

@@ -88,7 +88,7 @@ class RecentIndex {
   void reset(std::uint64_t capacity, std::uint64_t tail, std::uint64_t percent_full = 50) {
     capacity_ = capacity;
     bucket_count_ = capacity * 100 / percent_full / bucket_slots + 1;
-    pages_ = {};                                      // So that old and new never add up.
+    pages_ = {};  // So that old and new never add up.
     pages_ = Pages(bucket_count_ * sizeof(Bucket));
     base_ = tail;
     tail_ = 1;

@@ -66,8 +66,8 @@ class SubgroupTable {
   // Copies the states of the matches' subgroups into `work`, and points `by_team` at them.
   void find(const MatchList& list, std::span<const std::uint32_t> matches, const SubgroupRule& rule,
             const SubgroupHorizon& horizon, SubgroupWork& work, TeamSubgroups* by_team) const;
-  void reserve(std::span<SubgroupWork* const> blocks, const StoreOptions& options,
-               Workers& workers, Gate::WriteLock& lock);
+  void reserve(std::span<SubgroupWork* const> blocks, const StoreOptions& options, Workers& workers,
+               Gate::WriteLock& lock);
   void store(const MatchList& list, SubgroupWork& work, const StoreOptions& options);
 
   // All that the tables hold now.

@@ -180,7 +180,7 @@ void WaveRater::rate(const Waves& waves, Stamp epoch, Workers& workers, LadderTo
 }
 
 void WaveRater::rate_wave(std::span<const std::uint32_t> wave, Stamp epoch, Workers& workers,
-                           LadderTotals& totals, Gate::WriteLock& lock) {
+                          LadderTotals& totals, Gate::WriteLock& lock) {
   const MatchList& list = *job_.list;
   const auto [block_matches, shared_seats_min] = has_subgroups_ ? fine : coarse;
   const bool shared = wave.size() > 1 && workers.count() > 1 &&

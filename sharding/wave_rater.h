@@ -41,7 +41,7 @@ class WaveRater {
   };
 
   void rate_wave(std::span<const std::uint32_t> wave, Stamp epoch, Workers& workers,
-                  LadderTotals& totals, Gate::WriteLock& lock);
+                 LadderTotals& totals, Gate::WriteLock& lock);
   void rate_block(std::span<const std::uint32_t> matches, BlockWork& work);
   void fetch_players(std::span<const std::uint32_t> matches);
   void prepare_players(const Match& match, BlockWork& work);

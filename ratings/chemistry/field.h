@@ -80,7 +80,7 @@ class Field {
   const Weights& weights;
   const Block& block;
   const double per_point;  // Inner units in one published point.
-  const bool wide;  // For `run_compiled_for`.
+  const bool wide;         // For `run_compiled_for`.
 
   std::span<const Team> teams;
   std::span<const Seat> seats;

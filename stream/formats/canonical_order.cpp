@@ -51,7 +51,8 @@ template <typename Key>
 }
 
 template <typename Key, typename TieBreak>
-[[gnu::noinline]] void order_slowly(std::span<const Key> keys, std::uint32_t* order, const TieBreak& comes_first) {
+[[gnu::noinline]] void order_slowly(std::span<const Key> keys, std::uint32_t* order,
+                                    const TieBreak& comes_first) {
   std::iota(order, order + keys.size(), 0);
   std::sort(order, order + keys.size(), [&](std::uint32_t a, std::uint32_t b) {
     return keys[a] != keys[b] ? keys[a] < keys[b] : comes_first(a, b);
