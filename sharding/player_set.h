@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -16,6 +17,10 @@ class PlayerSet {
   // Makes room for later numbers, keeping the members.
   void grow(std::size_t roster_size) {
     if (words_.size() <= roster_size / 64) words_.resize(roster_size / 64 + 1);
+  }
+  // Any number will do, even `anonymous_player`.
+  void prefetch(PlayerNumber player) const {
+    __builtin_prefetch(&words_[std::min<std::size_t>(player / 64, words_.size() - 1)]);
   }
   bool contains(PlayerNumber player) const {
     return (words_[player / 64] >> (player % 64) & 1) != 0;

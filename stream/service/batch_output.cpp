@@ -21,6 +21,7 @@ void find_last_seats(const Batch& batch, std::vector<std::uint32_t>& seats) {
   thread_local PlayerSet seen;  // Empty between calls.
   seen.grow(batch.roster_size);
   seats.clear();
+  for (const Seat& seat : batch.list.seats) seen.prefetch(seat.player);
   for (const Match& match : batch.list.matches | std::views::reverse) {
     for (std::uint32_t seat = match.first_seat + match.seat_count; seat-- > match.first_seat;) {
       const PlayerNumber player = batch.list.seats[seat].player;
@@ -32,11 +33,22 @@ void find_last_seats(const Batch& batch, std::vector<std::uint32_t>& seats) {
   for (const std::uint32_t seat : seats) seen.erase(batch.list.seats[seat].player);
 }
 
+// They lie in the events, which left the cache while the batch was rated.
+void prefetch_texts(const Batch& batch, std::size_t index) {
+  const Match& match = batch.list.matches[index];
+  __builtin_prefetch(batch.origins[index].id.data());
+  for (const PlayerName& name :
+       std::span(batch.names).subspan(match.first_seat, match.seat_count)) {
+    __builtin_prefetch(name.text().data());
+  }
+}
+
 void add_matches(BatchOutput& output, const Batch& batch) {
   thread_local std::vector<std::uint32_t> last_seats;
   find_last_seats(batch, last_seats);
   auto seat = last_seats.rbegin();
   for (std::size_t index = 0; index < batch.list.matches.size(); ++index) {
+    if (index + 1 < batch.list.matches.size()) prefetch_texts(batch, index + 1);
     output.writer.append_rated(output.records.add(Topic::rated, batch.origins[index].id), index);
     const Match& match = batch.list.matches[index];
     for (; seat != last_seats.rend() && *seat < match.first_seat + match.seat_count; ++seat) {
