@@ -1,6 +1,11 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(teamskill VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Skill ratings for team games, from files or Kafka")
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "teamskill needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is "
+                      "${CMAKE_CXX_COMPILER_VERSION}: set CXX, or let ./dev use a conda client")
+endif()
 
 # A project that embeds teamskill gets the models and the engine, and none of the program's
 # dependencies.

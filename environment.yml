@@ -3,7 +3,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - gxx_linux-64=14
+  - gxx_linux-64=16
   - sysroot_linux-64=2.28 # The oldest glibc that the packaged program runs on.
   - ccache=4.14
   - cmake=4.4
@@ -11,11 +11,11 @@ dependencies:
   - ninja=1.13
   - patchelf=0.19
   - pkg-config=0.29
+  - python=3.15
 
   - cli11=2.7.2
   - cpp-httplib=0.43.2
-  - fmt=12.1.0
-  - howardhinnant_date=3.0.4
+  - fmt=12.1.0 # The newest that spdlog is built for.
   - libboost-headers=1.91.0
   - libhwy=1.4.0
   - libiconv=1.18
@@ -34,9 +34,5 @@ dependencies:
 
   - benchmark=1.9.5
   - gmock=1.17.0
-  - gtest=1.17.0
-  - pytest=9.1
-  - python=3.12
-  - python-confluent-kafka=2.14
+  - gtest=1.17.0 # The newest that rapidcheck is built for.
   - rapidcheck=2023.4.13
-  - selenium=4.51

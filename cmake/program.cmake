@@ -1,7 +1,6 @@
 # The teamskill program and the layers that only it needs.
 
 find_package(CLI11 CONFIG REQUIRED)
-find_package(date CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
@@ -25,8 +24,8 @@ target_link_libraries(teamskill_metrics PUBLIC
 
 teamskill_add_library(stream)
 target_link_libraries(teamskill_stream PUBLIC
-                      teamskill_metrics date::date PkgConfig::rdkafka
-                      PkgConfig::zstd simdjson::simdjson spdlog::spdlog ZLIB::ZLIB)
+                      teamskill_metrics PkgConfig::rdkafka PkgConfig::zstd
+                      simdjson::simdjson spdlog::spdlog ZLIB::ZLIB)
 
 # glibc has iconv, but where GNU libiconv is installed too, as in conda, its header is the one found.
 find_library(TEAMSKILL_LIBICONV iconv)

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <expected>
 #include <optional>
 #include <string>
 #include <utility>
-#include <variant>
 
 #include "ratings/check.h"
 
@@ -14,28 +14,27 @@ struct Error {
   std::string message;
 };
 
-// A value, or the error that stood in its way. Reading the side that is absent stops the process.
+// A value, or the error that stood in its way. Unlike a bare std::expected it is made from an error
+// as it is, may not be ignored, and stops the process if the side that is absent is read.
 template <typename T, typename E = Error>
 class [[nodiscard]] Result {
  public:
-  Result(T value) : state_(std::in_place_index<0>, std::move(value)) {}
-  Result(E error) : state_(std::in_place_index<1>, std::move(error)) {}
+  Result(T value) : state_(std::in_place, std::move(value)) {}
+  Result(E error) : state_(std::unexpect, std::move(error)) {}
 
-  explicit operator bool() const { return state_.index() == 0; }
-  T& operator*() { return *present(std::get_if<0>(&state_)); }
-  const T& operator*() const { return *present(std::get_if<0>(&state_)); }
-  T* operator->() { return &**this; }
-  const T* operator->() const { return &**this; }
-  const E& error() const { return *present(std::get_if<1>(&state_)); }
-
- private:
-  template <typename Side>
-  static Side* present(Side* side) {
-    TEAMSKILL_CHECK(side != nullptr);
-    return side;
+  explicit operator bool() const { return state_.has_value(); }
+  auto& operator*(this auto&& self) {
+    TEAMSKILL_CHECK(self.state_.has_value());
+    return *self.state_;
+  }
+  auto* operator->(this auto&& self) { return &*self; }
+  const E& error() const {
+    TEAMSKILL_CHECK(!state_.has_value());
+    return state_.error();
   }
 
-  std::variant<T, E> state_;
+ private:
+  std::expected<T, E> state_;
 };
 
 // Success (`return {};`) or an error.

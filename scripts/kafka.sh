@@ -22,7 +22,7 @@ fetch_jars() {
   jars=$TEAMSKILL_CACHE/kafka-jars-$(cksum <scripts/kafka/pom.xml | cut -d' ' -f1)
   [[ ! -d $jars ]] || return 0
   echo "Fetching Apache Kafka with Maven" >&2
-  mvn --quiet --batch-mode --file scripts/kafka/pom.xml dependency:copy-dependencies \
+  mvn --quiet --batch-mode --file scripts/kafka/pom.xml validate dependency:copy-dependencies \
     -DoutputDirectory="$jars.$$" >&2 || fail "Maven could not fetch Apache Kafka"
   # Another start may have fetched them meanwhile.
   mv -T "$jars.$$" "$jars" 2>/dev/null || rm -rf "$jars.$$"
@@ -61,7 +61,7 @@ start_broker() {
     echo "Kafka is already running at 127.0.0.1:$port"
     return
   fi
-  use_tools kafka
+  require mvn "Java 25 and Maven 3.10"
   fetch_jars
   local java login=()
   read -ra java <<<"java ${KAFKA_JVM_OPTIONS:--Xmx1G -XX:TieredStopAtLevel=1 -XX:+UseSerialGC}"

@@ -23,7 +23,7 @@ LEARNERS = ["trueskill", "glicko", "glicko2", "elo", "weng-lin"]
 PAPER_LEARNERS = ["elo", "glicko", "trueskill"]
 VARIANTS = ["k1", "k2", "k6", "allk", "allk-ev", "allk-ls"]
 
-Score = dict[str, Any]
+type Score = dict[str, Any]
 
 
 @dataclass

@@ -16,7 +16,6 @@ PROGRAM = Path("build/teamskill")
 HEADER_ONLY_PACKAGES = {
     "cli11",
     "cpp-httplib",
-    "howardhinnant_date",
     "libboost-headers",
     "nlohmann_json",
     "tomlplusplus",

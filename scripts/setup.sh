@@ -2,7 +2,8 @@
 # Installs compilers, libraries and tools on first use. Sourced from the root of the checkout.
 #
 # They come in groups, so that a demo does not wait for a linter. With a conda client each group is
-# a pinned environment under .env/; without one it is a list of Debian or Ubuntu packages.
+# a pinned environment under .env/; without one it is a list of Debian or Ubuntu packages, and
+# the machine brings GCC, CMake and Python.
 
 export TEAMSKILL_CACHE=${TEAMSKILL_CACHE:-$PWD/.cache}
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
@@ -13,20 +14,14 @@ export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 CCACHE_COMPILERCHECK='%compiler% -
 export CCACHE_DEPEND=1 CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime
 
 declare -A debian_packages=(
-  [build]="ccache, cmake (>= 3.25), g++ (>= 4:12), make, mold, ninja-build, pkg-config,
+  [build]="ccache, make, mold, ninja-build, pkg-config, curl, openssl,
     libbenchmark-dev, libboost-dev (>= 1.81) | libboost1.81-dev, libcli11-dev,
-    libcpp-httplib-dev, libfmt-dev, libgmock-dev, libgtest-dev, libhowardhinnant-date-dev,
-    libhwy-dev, libjemalloc-dev, libnlopt-dev, libnlopt-cxx-dev, librapidcheck-dev, librdkafka-dev,
-    libsimdjson-dev, libspdlog-dev, libtbb-dev, libtomlplusplus-dev, libxxhash-dev, libzstd-dev,
-    nlohmann-json3-dev, prometheus-cpp-dev, libcurl4-openssl-dev | libcurl-dev, zlib1g-dev,
-    curl, openssl, python3-confluent-kafka, python3-pytest, python3-selenium"
-  [kafka]="default-jdk-headless (>= 2:1.17), maven"
+    libcpp-httplib-dev, libfmt-dev, libgmock-dev, libgtest-dev, libhwy-dev, libjemalloc-dev,
+    libnlopt-dev, libnlopt-cxx-dev, librapidcheck-dev, librdkafka-dev, libsimdjson-dev,
+    libspdlog-dev, libtbb-dev, libtomlplusplus-dev, libxxhash-dev, libzstd-dev, nlohmann-json3-dev,
+    prometheus-cpp-dev, libcurl4-openssl-dev | libcurl-dev, zlib1g-dev"
   [test]="kcat, prometheus"
-  [bench]="cargo"
 )
-
-# A group of tools is installed only if one of its programs is missing.
-declare -A tool_programs=([kafka]="javac mvn" [test]="kcat promtool" [bench]="cargo")
 
 fail() {
   echo "dev: $*" >&2
@@ -82,7 +77,6 @@ use_environment() {
   local prefix
   install_group "$1"
   PATH=$prefix/bin:$PATH
-  [[ $1 != lint ]] || export CONDA_PREFIX=$prefix # conda-forge's tsc finds itself through it.
   if [[ $1 == build && $prefix != /usr ]]; then
     export CMAKE_PREFIX_PATH=$prefix PKG_CONFIG_PATH=$prefix/lib/pkgconfig
     CXX=$prefix/bin/$(uname -m)-conda-linux-gnu-g++
@@ -90,20 +84,49 @@ use_environment() {
   fi
 }
 
-# Fills in the programs that the machine lacks.
-use_tools() {
-  local group prefix programs
-  for group; do
-    read -ra programs <<<"${tool_programs[$group]}"
-    type -P "${programs[@]}" >/dev/null && continue
-    install_group "$group"
-    PATH=$PATH:$prefix/bin
-  done
+# Fills in kcat and Prometheus if the machine lacks them.
+use_test_tools() {
+  local prefix
+  type -P kcat promtool >/dev/null && return
+  install_group test
+  PATH=$PATH:$prefix/bin
+}
+
+# require PROGRAM WHAT: for a language that the machine must bring. Its own tools check its version.
+require() {
+  type -P "$1" >/dev/null || fail "this needs $2, and found no $1 on the PATH"
+}
+
+# Puts one of pyproject.toml's dependency groups on the PATH.
+use_python_group() {
+  local prefix=$PWD/.env/python-$1
+  if ! cmp -s pyproject.toml "$prefix/installed.toml"; then
+    echo "Installing the Python $1 packages in .env/python-$1" >&2
+    require "python$(<.python-version)" "Python $(<.python-version)"
+    "python$(<.python-version)" -m venv --clear "$prefix"
+    "$prefix/bin/pip" install --quiet --disable-pip-version-check --group "$1" >&2
+    cp pyproject.toml "$prefix/installed.toml"
+  fi
+  PATH=$prefix/bin:$PATH
+}
+
+# Puts package.json's tools on the PATH.
+use_node_packages() {
+  local prefix=$PWD/.env/node
+  if ! cmp -s package.json "$prefix/installed.json"; then
+    require npm "Node.js 26"
+    mkdir -p "$prefix"
+    cp package.json "$prefix"
+    npm install --prefix "$prefix" --engine-strict --no-audit --no-fund --loglevel=error >&2
+    cp package.json "$prefix/installed.json"
+  fi
+  PATH=$prefix/node_modules/.bin:$PATH
 }
 
 # configure PRESET
 configure() {
   use_environment build
+  require cmake "CMake 4.4"
   cmake --preset "$1" --log-level=WARNING >/dev/null
 }
 

@@ -1,6 +1,7 @@
 // Ids are short, and a call to memcpy or memcmp costs more than the work that it would do.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -47,7 +48,7 @@ inline Word load_word(const char* from) {
 using TextHead = __uint128_t;
 
 [[gnu::always_inline]] inline TextHead head_of(std::string_view text) {
-  return TextHead{__builtin_bswap64(first_word(text))} << 64 | __builtin_bswap64(second_word(text));
+  return TextHead{std::byteswap(first_word(text))} << 64 | std::byteswap(second_word(text));
 }
 
 // The mixing step of most quick hashes.

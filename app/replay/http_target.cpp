@@ -39,7 +39,7 @@ class HttpTarget final : public ReplayTarget {
       const auto start = static_cast<std::ptrdiff_t>(body_.size());
       body_ += parcel.bytes;
       // An element of a JSON array may span lines, but only between its tokens.
-      if (parcel.bytes.find('\n') != std::string_view::npos) {
+      if (parcel.bytes.contains('\n')) {
         std::replace(body_.begin() + start, body_.end(), '\n', ' ');
       }
       body_ += '\n';

@@ -109,7 +109,7 @@ void draw_line(Canvas& canvas, const ChartLine& line, const Scale& x, const Scal
 std::string escape_html(std::string_view text) {
   std::string escaped;
   for (const char byte : text) {
-    if (std::string_view("&<>\"'").find(byte) == std::string_view::npos) {
+    if (!std::string_view("&<>\"'").contains(byte)) {
       escaped += byte;
     } else {
       escaped += fmt::format("&#{};", static_cast<int>(byte));

@@ -29,7 +29,7 @@ from bench.compare.report import Row, speed_row
 from bench.compare.services import TOPIC, fresh_broker
 from bench.compare.workloads import Plan
 
-Contender = Callable[[Plan, str], AbstractContextManager[Process]]
+type Contender = Callable[[Plan, str], AbstractContextManager[Process]]
 
 WARM_UP_SHARE = 0.2
 LATENCY_RATE = 10_000

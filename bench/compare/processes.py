@@ -10,12 +10,10 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
 
-T = TypeVar("T")
-Word = str | int | float | Path
-Command = Sequence[Word]
-Process = subprocess.Popen[bytes]
+type Word = str | int | float | Path
+type Command = Sequence[Word]
+type Process = subprocess.Popen[bytes]
 
 PROGRAM = Path("build/teamskill")
 
@@ -37,7 +35,7 @@ def wall_seconds(*command: Word) -> float:
     return time.perf_counter() - start
 
 
-def alternate(runs: int, *contenders: Callable[[], T]) -> list[list[T]]:
+def alternate[T](runs: int, *contenders: Callable[[], T]) -> list[list[T]]:
     """Each contender's results. They take turns, so that a slow spell falls on all of them."""
     rounds = [[contender() for contender in contenders] for _ in range(runs)]
     return [list(results) for results in zip(*rounds, strict=True)]

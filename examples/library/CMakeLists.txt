@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(game_server LANGUAGES CXX)
 
 # Uses an installed teamskill if there is one, and otherwise builds it from TEAMSKILL_GIT_URL.

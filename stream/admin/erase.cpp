@@ -23,7 +23,7 @@ Granted<Json> erase_player(const AdminAccess& access, Arguments& arguments) {
   const std::string name = arguments.required_text("player");
   auto operation = Operation::begin(access, arguments);
   TEAMSKILL_TRY(operation);
-  if (operation->reason().find(name) != std::string::npos && name.size() > 2) {
+  if (operation->reason().contains(name) && name.size() > 2) {
     return invalid_request("the reason is kept for good, so it must not hold the player's id");
   }
 

@@ -30,7 +30,7 @@ class CsvFormat final : public FileFormat {
 
   std::int64_t split(std::string_view text, std::vector<RawEvent>& events) const override {
     std::pmr::monotonic_buffer_resource memory;
-    const bool has_quotes = text.find('"') != std::string_view::npos;
+    const bool has_quotes = text.contains('"');
     std::string_view previous_match;
     std::int64_t line = 0;
     while (!text.empty()) {

@@ -22,7 +22,7 @@ std::optional<TimeMs> parse_day_number(std::string_view cell, NumberStyle style)
 }  // namespace
 
 Status take_csv_header(std::string_view& text, const HeaderCheck& accept) {
-  const char newline = text.find('\n') == std::string_view::npos ? '\r' : '\n';
+  const char newline = text.contains('\n') ? '\n' : '\r';
   Error likeliest{"there is no CSV header"};
   std::ptrdiff_t most_separators = -1;
   for (std::size_t line = 0; line < title_lines_max && !text.empty(); ++line) {
@@ -49,7 +49,7 @@ bool is_csv_filler(std::string_view row, std::string_view header, CsvDialect dia
   if (row.starts_with(byte_order_mark)) row.remove_prefix(byte_order_mark.size());
   const auto is_empty = [&](char c) { return is_space(c) || c == '"' || c == dialect.separator; };
   return std::ranges::all_of(row, is_empty) || trimmed(row) == header ||
-         (row.starts_with('#') && row.find(dialect.separator) == std::string_view::npos);
+         (row.starts_with('#') && !row.contains(dialect.separator));
 }
 
 bool says_missing(std::string_view cell) {

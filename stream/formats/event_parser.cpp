@@ -85,7 +85,7 @@ class EventWalker {
 
   bool walk_event(std::string_view bytes) {
     if (bytes.empty()) return ok(simdjson::EMPTY);
-    has_escapes_ = bytes.find('\\') != std::string_view::npos;
+    has_escapes_ = bytes.contains('\\');
 
     json::document document;
     json::object root;
@@ -120,7 +120,7 @@ class EventWalker {
       return scalar.kind != JsonKind::broken;
     }
     scalar.kind = JsonKind::string;
-    if (has_escapes_ && token.find('\\') != std::string_view::npos) [[unlikely]] {
+    if (has_escapes_ && token.contains('\\')) [[unlikely]] {
       std::string_view text;
       if (!ok(value.get_string().get(text))) return false;
       scalar.text = builder_.keep(text);
@@ -142,7 +142,7 @@ class EventWalker {
       while (*close != '"') --close;
       latest_ = begin - 1;
       std::string_view key = lasting(begin, close);
-      if (has_escapes_ && key.find('\\') != std::string_view::npos) [[unlikely]] {
+      if (has_escapes_ && key.contains('\\')) [[unlikely]] {
         if (!ok(field.unescaped_key().get(key))) return false;
         key = builder_.keep(key);
       }

@@ -125,7 +125,7 @@ std::optional<double> parse_any_number(std::string_view text, NumberStyle style)
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   // French spreadsheets group digits with spaces that do not break.
   for (const std::string_view space : {"\u00A0", "\u202F"}) {
-    if (text.find(space) == std::string_view::npos || text.size() > styled_bytes_max) continue;
+    if (!text.contains(space) || text.size() > styled_bytes_max) continue;
     std::string spaced(text);
     for (std::size_t at = 0; (at = spaced.find(space, at)) != std::string::npos;) {
       spaced.replace(at, space.size(), " ");

@@ -43,8 +43,7 @@ char* put_escape(char* at, char byte) {
 // Apostrophes are looked past so that the guard can be told from an id's own.
 bool could_start_formula(std::string_view text) {
   const std::size_t first = text.find_first_not_of("' ");
-  return first != std::string_view::npos &&
-         std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos;
+  return first != std::string_view::npos && std::string_view("=+-@\t\r\n").contains(text[first]);
 }
 
 }  // namespace

@@ -61,8 +61,7 @@ struct Judge : nlohmann::detail::json_sax_acceptor<nlohmann::json> {
 void check_verdict(std::string_view event, const Batch& alone) {
   const std::string_view reason = alone.rejections.empty() ? "" : alone.rejections[0].reason;
   Judge judge;
-  const bool sound = trimmed(event).starts_with('{') &&
-                     event.find('\0') == std::string_view::npos &&
+  const bool sound = trimmed(event).starts_with('{') && !event.contains('\0') &&
                      nlohmann::json::sax_parse(event, &judge);
   if (judge.has_opinion && reason != reason::oversized) {
     TEAMSKILL_CHECK(sound == (reason != reason::malformed));

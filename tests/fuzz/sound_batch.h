@@ -17,8 +17,7 @@ inline void check_sound(const Batch& batch) {
   TEAMSKILL_CHECK(list.matches.size() + batch.rejections.size() == batch.events.size());
   TEAMSKILL_CHECK(batch.names.size() == list.seats.size());
   for (const Rejection& rejection : batch.rejections) {
-    TEAMSKILL_CHECK(is_utf8(rejection.message) &&
-                    rejection.message.find('\n') == std::string::npos);
+    TEAMSKILL_CHECK(is_utf8(rejection.message) && !rejection.message.contains('\n'));
   }
   for (const Match& match : list.matches) {
     TEAMSKILL_CHECK(match.team_count >= 2);

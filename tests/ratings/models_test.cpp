@@ -304,7 +304,7 @@ TEST_P(EverySoloModel, AMillionCoinFlipsLeaveRatingsNearTheStart) {
 
 std::vector<std::string> plain_model_names() {
   std::vector<std::string> names = model_names();
-  std::erase_if(names, [](const std::string& name) { return name.find(':') != std::string::npos; });
+  std::erase_if(names, [](const std::string& name) { return name.contains(':'); });
   return names;
 }
 

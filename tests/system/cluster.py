@@ -4,7 +4,14 @@ import json
 import re
 
 from confluent_kafka import Consumer, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, ConfigResource, NewPartitions, NewTopic
+from confluent_kafka.admin import (
+    AdminClient,
+    AlterConfigOpType,
+    ConfigEntry,
+    ConfigResource,
+    NewPartitions,
+    NewTopic,
+)
 from harness import TIMEOUT_SECONDS, as_lines, json_lines, teamskill, wait_until
 
 QUIET = {"log_level": 0, "reconnect.backoff.max.ms": 500}
@@ -31,8 +38,12 @@ class Cluster:
         return {name: entry.value for name, entry in entries.items()}
 
     def configure(self, topic, config):
-        """Replaces all of the topic's own settings."""
-        _finish(self._admin.alter_configs([ConfigResource("topic", topic, set_config=config)]))
+        entries = [
+            ConfigEntry(name, value, incremental_operation=AlterConfigOpType.SET)
+            for name, value in config.items()
+        ]
+        resource = ConfigResource("topic", topic, incremental_configs=entries)
+        _finish(self._admin.incremental_alter_configs([resource]))
         wait_until(lambda: config.items() <= self.config(topic).items(), "the new settings")
 
     def producer(self, settings=None):

@@ -20,7 +20,7 @@ def send_until_acknowledged(service, events, seqs):
     while len(seqs) < len(events):
         try:
             status, text, _ = service.post_matches(events[len(seqs) : len(seqs) + 500])
-        except (OSError, http.client.HTTPException):
+        except OSError, http.client.HTTPException:
             status = None
         if status == 200:
             seqs.extend(result["seq"] for result in json.loads(text)["results"])

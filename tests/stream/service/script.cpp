@@ -88,8 +88,7 @@ void Script::operate(Machine& machine) {
   if (!answer && answer.error().kind != Refusal::Kind::invalid) return;
   const Action action = *std::exchange(open_, std::nullopt);
   if (!answer) {
-    EXPECT_TRUE(settings.journal_horizon > 0 &&
-                answer.error().message.find("reaches back") != std::string::npos)
+    EXPECT_TRUE(settings.journal_horizon > 0 && answer.error().message.contains("reaches back"))
         << answer.error().message;
   } else if (action.name == "void") {
     void_.insert(action.subject);
@@ -110,7 +109,7 @@ Tables Script::expected(const std::vector<std::string>& ids_in_order) const {
   }
   Tables tables = rate_plainly(config_, history);
   const auto is_erased = [this](const auto& record) {
-    return ghost_erased_ && record.first.find("ghost") != std::string::npos;
+    return ghost_erased_ && record.first.contains("ghost");
   };
   std::erase_if(tables.players, is_erased);
   std::erase_if(tables.subgroups, is_erased);

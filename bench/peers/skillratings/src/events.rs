@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 #[derive(Deserialize)]
 pub struct Team<'a> {
     #[serde(borrow)]
-    pub players: SmallVec<[&'a str; 8]>,
+    pub players: SmallVec<&'a str, 8>,
     pub rank: u32,
 }
 

@@ -18,7 +18,7 @@ use crate::events::Event;
 const TEAM_SIZE_MAX: usize = 4;
 const NOBODY: u32 = u32::MAX;
 
-type Few<T> = SmallVec<[T; 8]>;
+type Few<T> = SmallVec<T, 8>;
 
 struct Player {
     name: CompactString, // Inline up to 24 bytes, so a look-up touches one row.

@@ -2,8 +2,8 @@ package peer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import com.fasterxml.jackson.core.io.NumberOutput;
+import tools.jackson.core.io.JsonStringEncoder;
+import tools.jackson.core.io.NumberOutput;
 
 /** Builds a record in a reused buffer, which is quicker than a JsonGenerator for a fixed shape. */
 final class JsonBuffer {

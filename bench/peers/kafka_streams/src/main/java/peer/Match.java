@@ -1,12 +1,11 @@
 package peer;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.json.JsonFactory;
 
 /** A two-team event as `teamskill generate` writes it. One instance is reused for every record. */
 final class Match {
@@ -22,13 +21,13 @@ final class Match {
   String time;
 
   void read(byte[] event) {
-    try (JsonParser parser = JSON.createParser(event)) {
+    try (JsonParser parser = JSON.createParser(ObjectReadContext.empty(), event)) {
       parser.nextToken();
-      for (String field; (field = parser.nextFieldName()) != null; ) {
+      for (String field; (field = parser.nextName()) != null; ) {
         parser.nextToken();
         switch (field) {
-          case "id" -> id = parser.getText();
-          case "time" -> time = parser.getText();
+          case "id" -> id = parser.getString();
+          case "time" -> time = parser.getString();
           case "teams" -> {
             for (int team = 0; parser.nextToken() != JsonToken.END_ARRAY; team++) {
               readTeam(parser, teams[team]);
@@ -37,19 +36,17 @@ final class Match {
           default -> parser.skipChildren();
         }
       }
-    } catch (IOException error) {
-      throw new UncheckedIOException(error);
     }
   }
 
-  private static void readTeam(JsonParser parser, Team team) throws IOException {
+  private static void readTeam(JsonParser parser, Team team) {
     team.players.clear();
-    for (String field; (field = parser.nextFieldName()) != null; ) {
+    for (String field; (field = parser.nextName()) != null; ) {
       parser.nextToken();
       switch (field) {
         case "rank" -> team.rank = parser.getIntValue();
         case "players" -> {
-          for (String name; (name = parser.nextTextValue()) != null; ) {
+          for (String name; (name = parser.nextStringValue()) != null; ) {
             team.players.add(name);
           }
         }

@@ -1,6 +1,0 @@
-# What builds the skillratings peer.
-channels:
-  - conda-forge
-  - nodefaults
-dependencies:
-  - rust>=1.87
