@@ -11,7 +11,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 export CCACHE_DIR=${CCACHE_DIR:-$TEAMSKILL_CACHE/ccache}
 # These let a second checkout, with its own copy of the environment, reuse the first one's objects.
 export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 CCACHE_COMPILERCHECK='%compiler% --version'
-export CCACHE_DEPEND=1 CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime
+export CCACHE_DEPEND=1
 
 declare -A debian_packages=(
   [build]="ccache, make, mold, ninja-build, pkg-config, curl, openssl,
