@@ -72,12 +72,14 @@ install_group() {
   fi
 }
 
-# Puts a group ahead of whatever else the machine has.
+# Puts a group ahead of whatever else the machine has. Not the distribution's: its compiler may be
+# older than the one on the PATH.
 use_environment() {
   local prefix
   install_group "$1"
+  [[ $prefix != /usr ]] || return 0
   PATH=$prefix/bin:$PATH
-  if [[ $1 == build && $prefix != /usr ]]; then
+  if [[ $1 == build ]]; then
     export CMAKE_PREFIX_PATH=$prefix PKG_CONFIG_PATH=$prefix/lib/pkgconfig
     CXX=$prefix/bin/$(uname -m)-conda-linux-gnu-g++
     export CXX

@@ -30,11 +30,11 @@ Result<std::shared_ptr<FileFormat>> FileFormat::detect(std::string_view& head,
   }
   if (text.starts_with('{') && spans_lines(text)) return make_json_document_format(config);
   const std::string_view name = path.substr(path.rfind('/') + 1);
-  const bool named_json = name.find(".json") != npos || name.find(".ndjson") != npos;
-  if (text.empty() || text.starts_with('{') || text.find("\n{\"") != npos || named_json) {
+  const bool named_json = name.contains(".json") || name.contains(".ndjson");
+  if (text.empty() || text.starts_with('{') || text.contains("\n{\"") || named_json) {
     return make_json_lines_format(config);
   }
-  if (text.find('\0') != npos) {
+  if (text.contains('\0')) {
     return Error{"it is not text; JSON Lines, JSON and CSV can be read, plain, gzip or zstd"};
   }
   return make_csv_format(head, config);

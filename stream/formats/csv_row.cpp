@@ -57,7 +57,7 @@ std::size_t find_byte(std::string_view text, std::size_t at, char byte) {
 }
 
 std::string_view without_doubled_quotes(std::string_view cell, std::pmr::memory_resource& memory) {
-  if (cell.find('"') == npos) return cell;
+  if (!cell.contains('"')) return cell;
   auto* const plain = static_cast<char*>(memory.allocate(cell.size(), 1));
   std::size_t size = 0;
   for (std::size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2 : 1) plain[size++] = cell[i];

@@ -62,7 +62,7 @@ std::string canonical_key(std::string key) {
 bool is_secret(std::string_view key) {
   constexpr std::array words{"password", "passphrase", "secret",
                              "key.pem",  "jaas",       "bearer.config"};
-  return std::ranges::any_of(words, [&](const char* word) { return key.find(word) != key.npos; });
+  return std::ranges::any_of(words, [&](const char* word) { return key.contains(word); });
 }
 
 }  // namespace
