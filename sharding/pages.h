@@ -44,6 +44,14 @@ class Pages {
   std::size_t mapped_bytes_ = 0;
 };
 
+// Waits for every cache line of an object. Some processors drop prefetches that come in a burst,
+// and a tight loop of these makes up for them with many misses at once.
+[[gnu::always_inline]] inline void touch(const void* object, std::size_t bytes) {
+  const volatile char* first = static_cast<const char*>(object);
+  for (std::size_t at = 0; at < bytes; at += cache_line_bytes) static_cast<void>(first[at]);
+  static_cast<void>(first[bytes - 1]);
+}
+
 // Starts fetching every cache line of an object.
 [[gnu::always_inline]] inline void prefetch(const void* object, std::size_t bytes) {
   const auto* first = static_cast<const char*>(object);

@@ -7,6 +7,7 @@
 #include <memory_resource>
 #include <mutex>
 #include <shared_mutex>
+#include <utility>
 
 #include "ratings/check.h"
 #include "sharding/name_hash.h"
@@ -18,6 +19,9 @@ namespace {
 
 constexpr std::size_t stripe_count = 16;
 constexpr std::size_t group_names = 256;  // Fetched together; they must stay in the nearest cache.
+// Fewer would not give a miss time to arrive. Of more at once, some processors drop prefetches.
+constexpr std::size_t step_names_min = 8;
+constexpr std::size_t step_names_max = 16;
 
 // A short name lies in the row; a longer one is pointed to from its last 8 bytes.
 struct NameRow {
@@ -115,34 +119,61 @@ struct Roster::Tables {
 Roster::Roster() : tables_(std::make_unique<Tables>()) {}
 Roster::~Roster() = default;
 
-// A look-up is two dependent cache misses: slot, then row. Each is begun for a whole group before
-// any is waited for.
-[[gnu::flatten]] void Roster::look_up(std::span<const PlayerName> names,
-                                      std::span<Seat> seats) const {
-  Tables& tables = *tables_;
-  const auto locks = lock_all<std::shared_lock<std::shared_mutex>>(tables.stripes);
-  const auto rows = tables.rows.view();
-  std::array<TagIndex::Line, group_names> lines{};
-  std::array<PlayerNumber, group_names> guesses{};
-  std::array<NameRow*, group_names> guessed_rows{};
-  for (std::size_t first = 0; first < seats.size(); first += group_names) {
-    const auto group = names.subspan(first, std::min(group_names, seats.size() - first));
-    for (std::size_t i = 0; i < group.size(); ++i) {
-      lines[i] = tables.stripe(group[i]).index.line(group[i].hash);
-      __builtin_prefetch(lines[i]);
+struct Roster::Search::State {
+  struct Guess {
+    PlayerNumber player;
+    NameRow* row;
+  };
+
+  Tables& tables;
+  std::array<std::shared_lock<std::shared_mutex>, stripe_count> locks;
+  // How many names have had their slot fetched, their row fetched, and the row compared.
+  std::size_t begun = 0;
+  std::size_t guessed = 0;
+  std::size_t confirmed = 0;
+  std::array<Guess, step_names_max> guesses{};  // From `confirmed` on.
+
+  // A look-up is two dependent cache misses, slot and then row, and each has a step to arrive in.
+  [[gnu::flatten]] void step(std::span<const PlayerName> names, std::span<Seat> seats) {
+    const Guess* guess = guesses.data();
+    for (std::size_t i = confirmed, end = guessed; i < end; ++i, ++guess) {
+      PlayerNumber& player = seats[i].player;
+      if (player != unnumbered_player || guess->player == unnumbered_player) continue;
+      player = guess->row->holds(names[i]) ? guess->player : tables.find(names[i]);
     }
-    for (std::size_t i = 0; i < group.size(); ++i) {
-      guesses[i] = tables.stripe(group[i]).index.guess(group[i].hash, lines[i]);
-      if (guesses[i] == unnumbered_player) continue;
-      guessed_rows[i] = &rows[guesses[i]];
-      prefetch(guessed_rows[i], sizeof(NameRow));
+    confirmed = std::exchange(guessed, begun);
+
+    const auto rows = tables.rows.view();
+    Guess* next = guesses.data();
+    for (const PlayerName& name : names.subspan(confirmed, guessed - confirmed)) {
+      auto& [player, row] = *next++;
+      player = tables.stripe(name).index.guess(name.hash);
+      if (player == unnumbered_player) continue;
+      row = &rows[player];
+      prefetch(row, sizeof(NameRow));
     }
-    for (std::size_t i = 0; i < group.size(); ++i) {
-      PlayerNumber& player = seats[first + i].player;
-      if (player != unnumbered_player || guesses[i] == unnumbered_player) continue;
-      player = guessed_rows[i]->holds(group[i]) ? guesses[i] : tables.find(group[i]);
-    }
+
+    begun = std::min(names.size(), begun + step_names_max);
+    for (const PlayerName& name : names.subspan(guessed, begun - guessed))
+      tables.prefetch_slot(name);
   }
+};
+
+Roster::Search::Search(const Roster& roster)
+    : state_(std::make_unique<State>(*roster.tables_, lock_all<std::shared_lock<std::shared_mutex>>(
+                                                          roster.tables_->stripes))) {}
+Roster::Search::~Search() = default;
+
+void Roster::Search::advance(std::span<const PlayerName> names, std::span<Seat> seats) {
+  while (state_->begun + step_names_min <= names.size()) state_->step(names, seats);
+}
+
+void Roster::Search::finish(std::span<const PlayerName> names, std::span<Seat> seats) {
+  while (state_->confirmed < names.size()) state_->step(names, seats);
+}
+
+void Roster::look_up(std::span<const PlayerName> names, std::span<Seat> seats) const {
+  Search(*this).finish(names.first(seats.size()), seats);
 }
 
 PlayerNumber Roster::find(std::string_view name) const {

@@ -26,6 +26,22 @@ struct PlayerName {
 // Any thread may call the const methods at any time. One thread at a time may call the others.
 class Roster {
  public:
+  // A `look_up` of a list that is still being written, so that its cache misses overlap that work.
+  // The roster can neither grow its index nor erase while one exists.
+  class Search {
+   public:
+    explicit Search(const Roster& roster);
+    ~Search();
+
+    // Each call takes the whole list so far. The last few seats wait for `finish`.
+    void advance(std::span<const PlayerName> names, std::span<Seat> seats);
+    void finish(std::span<const PlayerName> names, std::span<Seat> seats);
+
+   private:
+    struct State;
+    std::unique_ptr<State> state_;
+  };
+
   Roster();
   ~Roster();
 

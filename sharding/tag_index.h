@@ -18,13 +18,9 @@ class TagIndex {
  public:
   static constexpr std::uint32_t absent = 0xFFFF'FFFF;
 
-  using Slot = std::uint64_t;
-  using Line = Slot*;  // Where a search starts. Good until the index grows.
-
   TagIndex() : slots_((mask_ + 1) * sizeof(Slot)) {}
 
-  Line line(std::uint32_t hash) const { return &slots_.as<Slot>()[home(hash)]; }
-  void prefetch(std::uint32_t hash) const { __builtin_prefetch(line(hash)); }
+  void prefetch(std::uint32_t hash) const { __builtin_prefetch(first_slot(hash)); }
 
   // The first row under this hash that `matches`.
   template <typename Matches>
@@ -37,8 +33,8 @@ class TagIndex {
   }
 
   // A row under this hash, which is nearly always the only one.
-  std::uint32_t guess(std::uint32_t hash) const { return guess(hash, line(hash)); }
-  std::uint32_t guess(std::uint32_t hash, Line line) const {
+  std::uint32_t guess(std::uint32_t hash) const {
+    Slot* const line = first_slot(hash);
     const auto read = [&](int at) {
       return std::atomic_ref(line[at]).load(std::memory_order_acquire);
     };
@@ -66,6 +62,8 @@ class TagIndex {
   std::size_t memory_bytes() const { return (mask_ + 1) * sizeof(Slot); }
 
  private:
+  using Slot = std::uint64_t;
+
   static constexpr Slot empty = 0;
   static constexpr std::size_t line_slots = cache_line_bytes / sizeof(Slot);
 
@@ -92,6 +90,7 @@ class TagIndex {
   std::size_t home(std::uint32_t hash) const {
     return (hash * (mask_ + 1) >> 32) & ~(line_slots - 1);
   }
+  Slot* first_slot(std::uint32_t hash) const { return &slots_.as<Slot>()[home(hash)]; }
   std::size_t next(std::size_t at) const { return (at + 1) & mask_; }
   std::atomic_ref<Slot> slot(std::size_t at) const {
     return std::atomic_ref(slots_.as<Slot>()[at]);

@@ -97,6 +97,16 @@ void WaveRater::fetch_players(std::span<const std::uint32_t> matches) {
   }
 }
 
+void WaveRater::await_players(std::span<const std::uint32_t> matches) const {
+  const std::size_t row_bytes = tables_.players.rows.row_bytes();
+  for (const std::uint32_t index : matches) {
+    const Match& match = job_.list->matches[index];
+    for (const PlayerState* row : std::span(&players_[match.first_seat], match.seat_count)) {
+      touch(row, row_bytes);
+    }
+  }
+}
+
 inline void WaveRater::prepare_players(const Match& match, BlockWork& work) {
   PlayerState* const* const players = players_.data();
   const std::size_t first = match.first_seat;
@@ -157,6 +167,7 @@ void WaveRater::rate_block(std::span<const std::uint32_t> matches, BlockWork& wo
     tables_.subgroups.find(list, matches, job_.model->traits().subgroups,
                            tables_.subgroups.horizon(), work.subgroups, team_subgroups_.data());
   }
+  await_players(matches);
   for (const std::uint32_t match : matches) prepare_players(list.matches[match], work);
   Block block = block_;
   block.matches = matches;

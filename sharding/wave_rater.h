@@ -44,6 +44,7 @@ class WaveRater {
                  LadderTotals& totals, Gate::WriteLock& lock);
   void rate_block(std::span<const std::uint32_t> matches, BlockWork& work);
   void fetch_players(std::span<const std::uint32_t> matches);
+  void await_players(std::span<const std::uint32_t> matches) const;
   void prepare_players(const Match& match, BlockWork& work);
   void finish_players(const Match& match, BlockWork& work);
   void collect(BlockWork& work, LadderTotals& totals) const;

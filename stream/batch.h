@@ -82,6 +82,9 @@ struct Batch {
   bool events_padded = false;
   std::any source_state;  // Whatever keeps the bytes alive. `clear` leaves it, for reuse.
 
+  // Set before `decode`. Whoever numbers the known players from it takes it.
+  const Roster* roster_to_search = nullptr;
+
   // Filled by `decode`. Views point into the events or into `text`.
   MatchList list;
   std::vector<PlayerName> names;     // By seat; not needed for a seat that comes numbered.

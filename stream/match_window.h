@@ -34,7 +34,7 @@ class MatchWindow {
   [[nodiscard]] std::unique_lock<std::mutex> lock() const { return std::unique_lock(mutex_); }
 
   void prefetch(const MatchKey& key) const { index_.prefetch(key.id_low); }
-  std::optional<Seq> find(const MatchKey& id) const {
+  [[gnu::always_inline]] std::optional<Seq> find(const MatchKey& id) const {
     return index_.find(id.id_low, [&](Seq seq) { return keys_.by_seq[seq].same_id(id); });
   }
   // `seq` rises, perhaps with gaps.

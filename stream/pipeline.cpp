@@ -37,9 +37,10 @@ class Stages {
   bool read(Batch& batch) { return went_well() && ends_.read(batch); }
 
   bool decode(Batch& batch) {
+    batch.roster_to_search = pool_.roster().get();
     if (ends_.decode) ends_.decode(batch);
     give_way();
-    pool_.look_up(batch);
+    if (std::exchange(batch.roster_to_search, nullptr) != nullptr) pool_.look_up(batch);
     return true;
   }
   bool order(Batch& batch) {

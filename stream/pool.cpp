@@ -179,8 +179,9 @@ void Pool::accept_matches(Batch& batch, TimeMs now) {
   std::vector<Match>& matches = batch.list.matches;
   std::size_t kept = 0;
   const auto lock = window_->lock();
-  for (const MatchOrigin& origin : batch.origins) window_->prefetch(origin.key);
   for (std::size_t i = 0; i < matches.size(); ++i) {
+    constexpr std::size_t matches_ahead = 12;
+    window_->prefetch(batch.origins[std::min(i + matches_ahead, matches.size() - 1)].key);
     const MatchOrigin& origin = batch.origins[i];
     if (is_repeat(origin, batch)) continue;
     Match& match = matches[i];

@@ -322,6 +322,12 @@ MatchBuilder::MatchBuilder(Batch& batch, const InputConfig& config, Results resu
     : batch_(batch), config_(config), work_(Work::of_this_thread()) {
   work_.start(batch, config, results);
   work_.draft.clear(config);
+  if (const Roster* roster = std::exchange(batch.roster_to_search, nullptr))
+    search_.emplace(*roster);
+}
+
+MatchBuilder::~MatchBuilder() {
+  if (search_) search_->finish(batch_.names, batch_.list.seats);
 }
 
 std::string_view MatchBuilder::keep(std::string_view text) {
@@ -341,6 +347,7 @@ MatchDraft& MatchBuilder::draft() { return work_.draft; }
   if (const Status status = work_.build(event); !status) {
     reject(event, work_.reason, status.error().message);
   }
+  if (search_) search_->advance(batch_.names, batch_.list.seats);
 }
 
 [[gnu::noinline]] void MatchBuilder::reject(std::size_t event, std::string_view reason,

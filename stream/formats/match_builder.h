@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,12 +14,14 @@
 namespace teamskill {
 
 // Fills one batch, which must hold no matches yet. Its working memory belongs to the thread, so
-// that no match allocates; a thread therefore uses one builder at a time.
+// that no match allocates; a thread therefore uses one builder at a time. Given a roster to search,
+// it has numbered the known players by the time it is gone.
 class MatchBuilder {
  public:
   enum class Results : std::uint8_t { required, ignored };
 
   MatchBuilder(Batch& batch, const InputConfig& config, Results results = Results::required);
+  ~MatchBuilder();
 
   Batch& batch() { return batch_; }
   // A copy that lasts as long as the batch.
@@ -37,6 +40,7 @@ class MatchBuilder {
   Batch& batch_;
   const InputConfig& config_;
   Work& work_;
+  std::optional<Roster::Search> search_;
 };
 
 }  // namespace teamskill

@@ -13,16 +13,18 @@ namespace {
 
 constexpr TimeMs ms_per_minute = 60'000;
 
-[[gnu::always_inline]] inline std::optional<TimeMs> midnight(int year, int month, int day) {
-  if (month < 1 || month > 12 || day < 1 || day > 31) return std::nullopt;
+// These two give `no_time` for what does not exist: GCC copies an optional so that its reader
+// stalls.
+[[gnu::always_inline]] inline TimeMs midnight(int year, int month, int day) {
+  if (month < 1 || month > 12 || day < 1 || day > 31) return no_time;
   const auto date = std::chrono::year(year) / month / day;
-  if (!date.ok()) return std::nullopt;
+  if (!date.ok()) return no_time;
   return std::chrono::sys_days(date).time_since_epoch().count() * ms_per_day;
 }
 
 // A leap second is read as the start of the next minute.
-std::optional<TimeMs> time_of_day(int hour, int minute, int second) {
-  if (hour > 23 || minute > 59 || second > 60) return std::nullopt;
+TimeMs time_of_day(int hour, int minute, int second) {
+  if (hour > 23 || minute > 59 || second > 60) return no_time;
   return (hour * 60 + minute) * ms_per_minute + TimeMs{second} * 1000;
 }
 
@@ -56,11 +58,16 @@ TimeMs parse_usual_time(std::string_view text) {
   const DigitWord date(&text[2], "00-00-00");
   if (!start.fits() || !date.fits()) return no_time;
   const auto day = midnight(start.pair(0) * 100 + date.pair(0), date.pair(3), date.pair(6));
-  if (!day || text.size() == 10) return day.value_or(no_time);
+  if (day == no_time || text.size() == 10) return day;
   const DigitWord clock(text.data() + 11, "00:00:00");
   const auto since_midnight = time_of_day(clock.pair(0), clock.pair(3), clock.pair(6));
-  if (text[10] != 'T' || text[19] != 'Z' || !clock.fits() || !since_midnight) return no_time;
-  return *day + *since_midnight;
+  if (text[10] != 'T' || text[19] != 'Z' || !clock.fits() || since_midnight == no_time)
+    return no_time;
+  return day + since_midnight;
+}
+
+std::optional<TimeMs> if_known(TimeMs time) {
+  return time == no_time ? std::nullopt : std::optional(time);
 }
 
 class TimeScanner {
@@ -143,8 +150,9 @@ class TimeScanner {
   std::optional<TimeMs> date_ending_in_year(int month, int day) {
     skip("/-., ");
     const Number year = number();
-    if (year.digits == 2) return midnight(year.value + (year.value < 69 ? 2000 : 1900), month, day);
-    return year.digits == 4 ? midnight(year.value, month, day) : std::nullopt;
+    if (year.digits == 2)
+      return if_known(midnight(year.value + (year.value < 69 ? 2000 : 1900), month, day));
+    return year.digits == 4 ? if_known(midnight(year.value, month, day)) : std::nullopt;
   }
 
   std::optional<TimeMs> date(DateOrder order) {
@@ -155,7 +163,7 @@ class TimeScanner {
     }
     const Number first = number();
     if (first.digits == 8) {
-      return midnight(first.value / 10'000, first.value / 100 % 100, first.value % 100);
+      return if_known(midnight(first.value / 10'000, first.value / 100 % 100, first.value % 100));
     }
     const bool dotted = rest_.starts_with('.');
     if (!take_any("-/. ")) return std::nullopt;
@@ -163,7 +171,8 @@ class TimeScanner {
     const int named_month = month_name();
     const int second = named_month != 0 ? named_month : number(2).value;
     if (first.digits == 4) {
-      return take_any("-/. ") ? midnight(first.value, second, number(2).value) : std::nullopt;
+      return take_any("-/. ") ? if_known(midnight(first.value, second, number(2).value))
+                              : std::nullopt;
     }
     if (first.digits > 2 || rest_.empty() || is_digit(rest_[0])) return std::nullopt;
     if (order == DateOrder::month_first && named_month == 0) {
@@ -194,7 +203,8 @@ class TimeScanner {
       if (hour.value < 1 || hour.value > 12) return std::nullopt;
       hour.value = hour.value % 12 + (afternoon ? 12 : 0);
     }
-    const std::optional<TimeMs> whole = time_of_day(hour.value, minute.value, second.value);
+    const std::optional<TimeMs> whole =
+        if_known(time_of_day(hour.value, minute.value, second.value));
     return whole ? std::optional(*whole + fraction.value) : std::nullopt;
   }
 
@@ -209,7 +219,7 @@ class TimeScanner {
     const Number minutes = number(2);
     if (hours.digits == 0 || minutes.digits == 1 || (colon && minutes.digits == 0)) return {};
     if (!named) take_word(" utc");  // As Go prints times.
-    const std::optional<TimeMs> offset = time_of_day(hours.value, minutes.value, 0);
+    const std::optional<TimeMs> offset = if_known(time_of_day(hours.value, minutes.value, 0));
     return offset && west ? -*offset : offset;
   }
 
