@@ -43,8 +43,7 @@ class RecentIndex {
 
   // A position at or after the tail, under this hash, that `matches`.
   template <typename Matches>
-  [[gnu::always_inline]] std::optional<std::uint64_t> find(std::uint64_t hash,
-                                                           const Matches& matches) const {
+  std::optional<std::uint64_t> find(std::uint64_t hash, const Matches& matches) const {
     std::size_t at = home(hash);
     for (std::size_t probes = 0; probes < bucket_count_; ++probes, at = next(at)) {
       const Bucket& bucket = buckets()[at];

@@ -53,8 +53,8 @@ using TextHead = __uint128_t;
 
 // The mixing step of most quick hashes.
 [[gnu::always_inline]] inline std::uint64_t folded_product(std::uint64_t a, std::uint64_t b) {
-  const __uint128_t product = __uint128_t{a} * b;
-  return static_cast<std::uint64_t>(product >> 64) ^ static_cast<std::uint64_t>(product);
+  // The halves are multiplied apart, because GCC passes a whole product through the stack.
+  return static_cast<std::uint64_t>(__uint128_t{a} * b >> 64) ^ a * b;
 }
 
 [[gnu::always_inline]] inline bool same_text(std::string_view a, std::string_view b) {

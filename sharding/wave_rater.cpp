@@ -83,6 +83,7 @@ void WaveRater::fetch_players(std::span<const std::uint32_t> matches) {
   const MatchList& list = *job_.list;
   for (const std::uint32_t index : matches) {
     const Match& match = list.matches[index];
+    prefetch(&list.teams[match.first_team], 2 * sizeof(Team));
     PlayerState** player = &players_[match.first_seat];
     for (const Seat& seat : list.seats_of(match)) {
       if (seat.player == anonymous_player) [[unlikely]] {

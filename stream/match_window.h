@@ -34,7 +34,9 @@ class MatchWindow {
   [[nodiscard]] std::unique_lock<std::mutex> lock() const { return std::unique_lock(mutex_); }
 
   void prefetch(const MatchKey& key) const { index_.prefetch(key.id_low); }
-  [[gnu::always_inline]] std::optional<Seq> find(const MatchKey& id) const {
+  // False for nearly every new id, and quicker than `find`.
+  bool may_hold(const MatchKey& id) const { return index_.filter().may_hold(id.id_low); }
+  std::optional<Seq> find(const MatchKey& id) const {
     return index_.find(id.id_low, [&](Seq seq) { return keys_.by_seq[seq].same_id(id); });
   }
   // `seq` rises, perhaps with gaps.

@@ -162,6 +162,7 @@ bool Pool::is_repeat(const MatchOrigin& origin, Batch& batch) const {
         {origin.event, "void", "an operator has declared this match void", std::string(origin.id)});
     return true;
   }
+  if (!window_->may_hold(origin.key)) return false;
   const std::optional<Seq> earlier = window_->find(origin.key);
   if (!earlier) return false;
   if (window_->keys().by_seq[*earlier].content == origin.key.content) {

@@ -35,10 +35,13 @@ template <typename... Values>
 // place with the match's number, so nothing needs wiping between matches.
 class RepeatFilter {
  public:
-  std::uint16_t begin_match() { return ++match_; }
-  // Whether the place was marked already.
-  bool mark(std::uint32_t hash, std::uint16_t match) {
-    return std::exchange(marks_[hash % marks_.size()], match) == match;
+  bool suspects(std::span<const PlayerName> names) {
+    const std::uint16_t match = ++match_;
+    bool marked = false;
+    for (const PlayerName& name : names) {
+      marked |= std::exchange(marks_[name.hash % marks_.size()], match) == match;
+    }
+    return marked;
   }
 
  private:
@@ -233,8 +236,6 @@ class MatchBuilder::Work {
     batch_->names.resize(first_seat + draft.players.size());
     Seat* seat = &batch_->list.seats[first_seat];
     PlayerName* name = &batch_->names[first_seat];
-    const std::uint16_t match = repeats_.begin_match();
-    bool suspects_a_repeat = false;
     std::size_t next_seat = first_seat;
     for (const std::uint32_t team : order_.teams()) {
       append_team(team, std::exchange(next_seat, next_seat + order_.team_size(team)));
@@ -246,7 +247,6 @@ class MatchBuilder::Work {
         if (id.empty() || id.size() > id_bytes_max) return bad_id(players[listed]);
         const std::uint32_t hash = hash_name(id, heads[listed]);
         content.add(id, heads[listed]);
-        suspects_a_repeat |= repeats_.mark(hash, match);
         *name++ = {id.data(), static_cast<std::uint32_t>(id.size()), hash};
         seat++->listed = static_cast<std::uint16_t>(listed);
       }
@@ -255,6 +255,7 @@ class MatchBuilder::Work {
         append_extras(team, seat - order_.team_size(team));
       }
     }
+    const bool suspects_a_repeat = repeats_.suspects(std::span(batch_->names).subspan(first_seat));
     return suspects_a_repeat ? check_for_repeats(first_seat) : Status();
   }
 

@@ -74,6 +74,29 @@ TEST(Roster, TellsApartNamesWithOneHash) {
   EXPECT_EQ(seats[1].player, 1U);
 }
 
+TEST(Roster, SearchesAListThatGrowsByAnyStep) {
+  Roster roster;
+  std::vector<std::string> texts(300);
+  std::vector<PlayerName> names(texts.size());
+  std::vector<PlayerNumber> expected(texts.size());
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    texts[i] = std::string(i % 30, 'x') + std::to_string(i);
+    names[i] = player_name(texts[i]);
+    expected[i] = i % 3 == 0 ? unnumbered_player : roster.enroll(texts[i]);
+  }
+  expected[7] = anonymous_player;  // Though the roster has that name.
+  for (std::size_t step = 1; step <= 40; ++step) {
+    std::vector<Seat> seats(names.size());
+    seats[7].player = anonymous_player;
+    Roster::Search search(roster);
+    for (std::size_t size = 0; size < names.size(); size += step) {
+      search.advance(std::span(names).first(size), std::span(seats).first(size));
+    }
+    search.finish(names, seats);
+    EXPECT_TRUE(std::ranges::equal(seats, expected, {}, &Seat::player)) << "step " << step;
+  }
+}
+
 TEST(Roster, AnErasedNameReturnsAsANewcomer) {
   for (const std::string& name : {std::string("ana"), std::string(id_bytes_max, 'a')}) {
     Roster roster;
