@@ -16,7 +16,7 @@ using Clock = std::chrono::steady_clock;
 // more than a quarter: beyond that, rating matters more than fresh ranks.
 Clock::duration rest_after(Clock::duration work) {
   const Clock::duration wanted = std::max<Clock::duration>(11 * work, 400ms);
-  return std::max(std::min<Clock::duration>(wanted, 1s - 2 * work), 3 * work);
+  return std::max(std::min<Clock::duration>(wanted, 900ms - 2 * work), 3 * work);
 }
 
 }  // namespace

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <mutex>
 #include <optional>
+#include <semaphore>
 #include <thread>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -189,13 +191,43 @@ class Listener {
   std::jthread thread_;
 };
 
+// librdkafka sends nothing until it has a producer id, and may wait half a second before asking for
+// one. That must be over before the schedule starts, or it would count as the service's latency.
+class ProducerIdWatch {
+ public:
+  void attach(rd_kafka_conf_t* conf) {
+    rd_kafka_conf_interceptor_add_on_new(conf, "teamskill", intercept, this);
+  }
+  // If none comes, sending reports the cause.
+  void await() { std::ignore = answers_.try_acquire_for(request_timeout); }
+
+ private:
+  static constexpr std::int16_t init_producer_id_api = 22;
+
+  static rd_kafka_resp_err_t intercept(rd_kafka_t* client, const rd_kafka_conf_t* /*conf*/,
+                                       void* watch, char* /*error*/, std::size_t /*error_size*/) {
+    return rd_kafka_interceptor_add_on_response_received(client, "teamskill", note, watch);
+  }
+  static rd_kafka_resp_err_t note(rd_kafka_t* /*client*/, int /*socket*/, const char* /*broker*/,
+                                  std::int32_t /*broker_id*/, std::int16_t api,
+                                  std::int16_t /*version*/, std::int32_t /*correlation*/,
+                                  std::size_t /*bytes*/, std::int64_t /*round_trip*/,
+                                  rd_kafka_resp_err_t /*error*/, void* watch) {
+    if (api == init_producer_id_api) static_cast<ProducerIdWatch*>(watch)->answers_.release();
+    return RD_KAFKA_RESP_ERR_NO_ERROR;
+  }
+
+  std::counting_semaphore<> answers_{0};
+};
+
 class KafkaTarget final : public ReplayTarget {
  public:
   KafkaTarget(KafkaSettings settings, KafkaTargetOptions options, Producer producer,
-              ReplayLedger& ledger)
+              std::shared_ptr<ProducerIdWatch> id_watch, ReplayLedger& ledger)
       : settings_(std::move(settings)),
         options_(std::move(options)),
         ledger_(ledger),
+        id_watch_(std::move(id_watch)),
         producer_(std::move(producer)),
         topic_(producer_.client().topic(options_.topic)) {}
 
@@ -247,6 +279,7 @@ class KafkaTarget final : public ReplayTarget {
   KafkaSettings settings_;
   KafkaTargetOptions options_;
   ReplayLedger& ledger_;
+  std::shared_ptr<ProducerIdWatch> id_watch_;  // The producer's threads call it.
   Producer producer_;
   Owned<rd_kafka_topic_t> topic_;
   std::vector<rd_kafka_message_t> records_;
@@ -259,17 +292,22 @@ class KafkaTarget final : public ReplayTarget {
 Result<std::unique_ptr<ReplayTarget>> open_kafka_target(const KafkaSettings& settings,
                                                         const KafkaTargetOptions& options,
                                                         ReplayLedger& ledger) {
+  const auto id_watch = std::make_shared<ProducerIdWatch>();
   // librdkafka spins while records are past their linger and a request is in flight. So the linger
   // is long: flat out batches leave because they are full, and at a pace because they are flushed.
-  Result<Producer> producer = Producer::create(settings, {.defaults = {{"linger.ms", "100"}}});
+  Result<Producer> producer = Producer::create(
+      settings, {.defaults = {{"linger.ms", "100"}},
+                 .customise = [&](rd_kafka_conf_t* conf) { id_watch->attach(conf); }});
   TEAMSKILL_TRY(producer);
   // Kafka's usual limit has no room for the largest event and its framing.
   const KafkaProperties config{{"max.message.bytes", std::to_string(2 * event_bytes_max)}};
   TEAMSKILL_TRY(
       ensure_topic(producer->client(),
                    {.name = options.topic, .partitions = options.partitions, .config = config}));
-  auto target = std::make_unique<KafkaTarget>(settings, options, std::move(*producer), ledger);
+  auto target =
+      std::make_unique<KafkaTarget>(settings, options, std::move(*producer), id_watch, ledger);
   if (options.wait) TEAMSKILL_TRY(target->listen());
+  id_watch->await();
   return std::unique_ptr<ReplayTarget>(std::move(target));
 }
 
