@@ -9,6 +9,7 @@ import threading
 import time
 import urllib.request
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from bench.compare.processes import (
@@ -16,6 +17,7 @@ from bench.compare.processes import (
     Process,
     Word,
     free_port,
+    medians,
     output_of,
     running,
     wait_for,
@@ -73,12 +75,17 @@ def journal_rows(plan: Plan, pool: Pool) -> Iterator[Row]:
     history = plan.history(matches, plan.players)
     with pool.serve(*NO_CHECKPOINTS):
         output_of(PROGRAM, "replay", history, "--url", pool.url, "--order", "given")
-    rate_seconds = wall_seconds(PROGRAM, "rate", history, "--order", "given")
+
+    def start_seconds() -> float:
+        with pool.serve(*NO_CHECKPOINTS):
+            return pool.ready_seconds
+
+    rate_seconds = partial(wall_seconds, PROGRAM, "rate", history, "--order", "given")
+    start, rate = medians(plan.runs, start_seconds, rate_seconds)
+    work = f"Start from a journal of {matches:,}, against rate"
+    yield speed_row(work, matches / start, matches / rate, 1)
 
     with pool.serve(*NO_CHECKPOINTS), history.open() as events:
-        work = f"Start from a journal of {matches:,}, against rate"
-        yield speed_row(work, matches / pool.ready_seconds, matches / rate_seconds, 1)
-
         first = json.loads(events.readline())["id"]
         finished = threading.Event()
         seconds: list[float] = []
