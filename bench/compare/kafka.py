@@ -5,6 +5,7 @@ import json
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -102,7 +103,11 @@ def p99_ms(plan: Plan, contender: Contender) -> float:
     with plan.history(sum(counts), plan.players).open() as events:
         for part, count in zip(parts, counts, strict=True):
             part.write_text("".join(itertools.islice(events, count)))
-    with fresh_broker() as broker:
+    # When a machine flushes its disk the broker stalls for long enough to decide anyone's p99.
+    with (
+        tempfile.TemporaryDirectory(dir="/dev/shm") as memory,
+        fresh_broker("--set", f"log.dirs={memory}") as broker,
+    ):
         send(parts[0], broker, "--no-wait")
         with contender(plan, broker) as process:
             wait_for(lambda: committed_seq(broker) == counts[0], process, 0.5)

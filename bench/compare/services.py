@@ -22,7 +22,7 @@ TOPIC = "matches"
 
 
 @contextlib.contextmanager
-def fresh_broker() -> Iterator[str]:
+def fresh_broker(*settings: Word) -> Iterator[str]:
     """Yields its address. No run inherits another's data, or the work of cleaning it."""
     port = free_port()
     options = "KAFKA_JVM_OPTIONS=-Xms1G -Xmx1G -XX:+UseParallelGC"
@@ -30,7 +30,7 @@ def fresh_broker() -> Iterator[str]:
     cleaning = ["--set", "log.cleaner.backoff.ms=15000"]
     cleaning += ["--set", "log.retention.check.interval.ms=300000"]
     try:
-        output_of("env", options, "./dev", "kafka", "start", "--port", port, *cleaning)
+        output_of("env", options, "./dev", "kafka", "start", "--port", port, *cleaning, *settings)
         yield f"127.0.0.1:{port}"
     finally:
         output_of("./dev", "kafka", "stop", "--port", port)
