@@ -27,13 +27,11 @@ Status Producer::send(rd_kafka_topic_t* topic, std::span<rd_kafka_message_t> rec
   // A full queue empties within the delivery timeout, one way or the other.
   const int flags = RD_KAFKA_MSG_F_BLOCK | (values == Values::copied ? RD_KAFKA_MSG_F_COPY : 0);
   const int count = static_cast<int>(records.size());
-  if (count == 0 ||
-      rd_kafka_produce_batch(topic, partition, flags, records.data(), count) == count) {
-    return {};
-  }
-  if (auto earlier = client_.failed_delivery()) {
-    return *earlier;
-  }
+  const bool queued =
+      count == 0 || rd_kafka_produce_batch(topic, partition, flags, records.data(), count) == count;
+  // Going on after a failure would wait out that timeout again for every queueful.
+  if (auto earlier = client_.failed_delivery()) return *earlier;
+  if (queued) return {};
   const auto refused = std::ranges::find_if(
       records, [](const auto& record) { return record.err != RD_KAFKA_RESP_ERR_NO_ERROR; });
   return client_.failure(fmt::format("write to the topic {}", rd_kafka_topic_name(topic)),

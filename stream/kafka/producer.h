@@ -37,7 +37,7 @@ class Producer {
   static Result<Producer> create(const KafkaSettings& settings, ClientRole role = {});
 
   // Queues the records in order, waiting while the queue is full. `topic` comes from `client()`.
-  // With no partition given, the key decides.
+  // With no partition given, the key decides. Fails once any record has not been delivered.
   Status send(rd_kafka_topic_t* topic, std::span<rd_kafka_message_t> records, Values values,
               std::int32_t partition = RD_KAFKA_PARTITION_UA);
   // Waits until all that was sent is acknowledged. Fails if any record ever was not.

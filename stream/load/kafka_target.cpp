@@ -242,7 +242,6 @@ class KafkaTarget final : public ReplayTarget {
     for (const ReplayParcel& parcel : parcels)
       records_.push_back(outgoing_record(parcel.id, parcel.bytes));
     TEAMSKILL_TRY(producer_.send(topic_.get(), records_, Producer::Values::copied));
-    if (std::optional<Error> failure = producer_.client().failed_delivery()) return *failure;
     return listener_ ? listener_->status() : Status();
   }
 
